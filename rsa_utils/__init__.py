@@ -1,0 +1,1 @@
+"""Representational similarity analysis and encoding models, as used by the book."""

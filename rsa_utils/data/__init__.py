@@ -1,0 +1,1 @@
+"""Downloads, data sets, readers for users' files, simulation and rendering."""

@@ -1,0 +1,1 @@
+"""Studies, stages, the result store, the notebook runner and the command line."""

@@ -1,0 +1,1 @@
+"""What each part of the book computes, as lists of stages."""

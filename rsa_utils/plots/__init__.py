@@ -1,0 +1,1 @@
+"""One function per kind of figure, in one visual style."""

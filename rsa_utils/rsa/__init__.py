@@ -1,0 +1,1 @@
+"""Representational similarity analysis: arrays in, labelled results out."""

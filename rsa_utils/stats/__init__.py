@@ -1,0 +1,1 @@
+"""Statistics on scores: arrays in, labelled results out."""
