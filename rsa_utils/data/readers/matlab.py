@@ -1,0 +1,183 @@
+"""List the arrays in MATLAB files, looking inside structs and cell arrays."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rsa_utils.data.readers.stacks import without_session
+from rsa_utils.data.readers.variables import Variable, is_numeric
+from rsa_utils.errors import InputError
+
+NUMERIC_CLASSES = {"double", "single", "logical"} | {
+    f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
+
+
+def matlab_variables(path: Path) -> dict[str, Variable]:
+    """List a file's arrays. A field is ``struct.field``, and an array of RDM structs one stack."""
+    from scipy.io import loadmat, matlab, whosmat
+
+    def load(name: str) -> Any:
+        return _from_v5(loadmat(path, variable_names=[name])[name])
+
+    with path.open("rb") as stream:
+        is_hdf5 = matlab.matfile_version(stream)[0] == 2
+    listing, loader = (
+        (_v73_listing(path), partial(_load_v73, path)) if is_hdf5 else (whosmat(path), load)
+    )
+    variables = {}
+    for name, shape, matlab_class in listing:
+        if matlab_class in NUMERIC_CLASSES:
+            squeezed = tuple(size for size in shape if size != 1)
+            variables[name] = Variable(squeezed, partial(loader, name))
+        elif matlab_class in ("struct", "cell", "char"):
+            variables.update(_flatten(name, loader(name)))
+        else:
+            variables[name] = Variable((), partial(_refuse_class, name, matlab_class), False)
+    return variables
+
+
+# Both versions load to one tree: a dict for a struct, an object array for several structs or
+# cells, and plain arrays for numbers and text.
+
+
+def _from_v5(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return np.empty(0)
+    if value.dtype.names:
+        fields = value.dtype.names
+        return _cells([{f: _from_v5(item[f]) for f in fields} for item in value.flat], value.shape)
+    if value.dtype.hasobject:
+        return _cells([_from_v5(item) for item in value.flat], value.shape)
+    return value.squeeze()
+
+
+def _v73_listing(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
+    import h5py
+
+    with h5py.File(path) as file:
+        return [
+            (name, getattr(node, "shape", ())[::-1], _matlab_class(node))
+            for name, node in file.items()
+            if not name.startswith("#") and "MATLAB_empty" not in node.attrs
+        ]
+
+
+def _load_v73(path: Path, name: str) -> Any:
+    import h5py
+
+    with h5py.File(path) as file:
+        return _from_v73(file[name])
+
+
+def _from_v73(node: Any) -> Any:
+    matlab_class = _matlab_class(node)
+    if "MATLAB_empty" in node.attrs:
+        return np.empty(0)
+    if matlab_class == "struct":
+        # The fields of a struct array have no class: they hold one reference per element.
+        if all("MATLAB_class" in field.attrs for field in node.values()):
+            return {name: _from_v73(field) for name, field in node.items()}
+        fields = {name: field[()].T for name, field in node.items()}
+        shape = next(iter(fields.values())).shape
+        items = [
+            {f: _from_v73(node.file[refs[i]]) for f, refs in fields.items()}
+            for i in np.ndindex(shape)
+        ]
+        return _cells(items, shape)
+    if matlab_class == "cell":
+        references = node[()].T
+        return _cells([_from_v73(node.file[item]) for item in references.flat], references.shape)
+    if matlab_class == "char":
+        return np.squeeze([row.astype("<u2").tobytes().decode("utf-16-le") for row in node[()].T])
+    return node[()].T.squeeze() if matlab_class in NUMERIC_CLASSES else np.empty(0)
+
+
+def _matlab_class(node: Any) -> str:
+    return "sparse" if "MATLAB_sparse" in node.attrs else node.attrs["MATLAB_class"].decode()
+
+
+def _cells(items: list[Any], shape: tuple[int, ...]) -> Any:
+    return items[0] if len(items) == 1 else np.fromiter(items, object).reshape(shape)
+
+
+def _flatten(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
+    if isinstance(value, dict):
+        for field, content in value.items():
+            yield from _flatten(f"{name}.{field}", content)
+    elif not value.dtype.hasobject:
+        yield name, Variable.of(value)
+    elif all(isinstance(item, np.ndarray) and item.shape == () for item in value.flat):
+        yield name, Variable.of(np.array(value.ravel().tolist()))
+    elif all(rdms := [_rdm_in(item) for item in value.flat]):
+        yield from _stacks(name, [rdm for rdm in rdms if rdm], value.shape)
+    else:
+        yield name, Variable(value.shape, partial(_refuse_class, name, "cell array"), False)
+
+
+def _rdm_in(item: Any) -> tuple[np.ndarray, str] | None:
+    """Find the array of a cell, or its ``RDM`` and ``name`` fields at any depth."""
+    if isinstance(item, np.ndarray):
+        return (item, "") if is_numeric(item.dtype) and item.size > 1 else None
+    fields = {field.lower(): content for field, content in item.items()}
+    inner = (
+        [fields["rdm"]] if "rdm" in fields else [f for f in fields.values() if isinstance(f, dict)]
+    )
+    found = _rdm_in(inner[0]) if len(inner) == 1 else None
+    name = fields.get("name", np.empty(0))
+    return found and (found[0], found[1] or (str(name) if np.shape(name) == () else ""))
+
+
+def _stacks(
+    variable: str, rdms: list[tuple[np.ndarray, str]], shape: tuple[int, ...]
+) -> Iterator[tuple[str, Variable]]:
+    """Stack an array of RDMs. The MATLAB RSA toolbox orders them as region x subject x session."""
+    if len({rdm.shape for rdm, _ in rdms}) > 1:
+        for number, (rdm, _) in enumerate(rdms, 1):
+            yield f"{variable}.{number}", Variable.of(rdm)
+        return
+    names = [name for _, name in rdms]
+    is_grid = math.prod(shape) != max(shape)
+    if not all(names) or len(set(names)) == 1:
+        if is_grid and len(shape) != 3:
+            yield variable, Variable((len(rdms), *rdms[0][0].shape), partial(_refuse_grid, shape))
+            return
+        names = (
+            [f"{r + 1} | subject {s + 1} | session {k + 1}" for r, s, k in np.ndindex(shape)]
+            if is_grid
+            else []
+        )
+    regions = [name.split("|")[0].strip() for name in names]
+    if is_grid and shape[0] > 1 and len(set(regions)) == shape[0] and _names_subjects(names):
+        groups = {
+            f"{variable}.{region}": np.flatnonzero(np.array(regions) == region)
+            for region in regions
+        }
+    else:
+        groups = {variable: np.arange(len(rdms))}
+    for group, members in groups.items():
+        labels = tuple(names[i] for i in members) if names else None
+        yield group, Variable.of(np.stack([rdms[i][0] for i in members]), names=labels)
+
+
+def _names_subjects(names: list[str]) -> bool:
+    """Tell ``region | subject`` from ``subject | session``."""
+    return all("|" in name and "|" in without_session(name) for name in names)
+
+
+def _refuse_grid(shape: tuple[int, ...]) -> None:
+    raise InputError(
+        f"an unnamed {shape} array of RDMs does not say which are subjects and which are scans. "
+        "Give each a name field, or arrange them as 1 x subjects x sessions."
+    )
+
+
+def _refuse_class(name: str, matlab_class: str) -> None:
+    raise InputError(
+        f"{name} is a MATLAB {matlab_class} that cannot be read outside MATLAB. "
+        "Save numbers with full(double(x)) and labels with cellstr(x)."
+    )
