@@ -1,6 +1,7 @@
 """Distances and principal axes from inner products, shared by the readers and the RSA methods."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rsa_utils.errors import InputError
 
@@ -57,3 +58,17 @@ def cosine_rdm(unit: np.ndarray) -> np.ndarray:
     rdm = np.maximum(1 - unit @ unit.T, 0)
     np.fill_diagonal(rdm, 0)
     return rdm
+
+
+def checked_patterns(patterns: ArrayLike, row: str) -> np.ndarray:
+    """Return a float64 (row, channel) array, or name the first value that is not finite."""
+    values = np.asarray(patterns, dtype=float)
+    if values.ndim != 2 or not values.size:
+        raise InputError(f"Expected one {row} a row and one channel a column, not {values.shape}.")
+    if not np.isfinite(values).all():
+        index, channel = np.argwhere(~np.isfinite(values))[0]
+        raise InputError(
+            f"{row.capitalize()} {index + 1} has {values[index, channel]} in channel "
+            f"{channel + 1}. Drop the channel or the {row}."
+        )
+    return values
