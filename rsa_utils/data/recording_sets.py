@@ -1,0 +1,108 @@
+"""The public recordings of single sites that the book uses, by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from rsa_utils.data.download import fetch, fetch_all
+from rsa_utils.data.images import open_images
+from rsa_utils.data.readers import read_array
+from rsa_utils.data.recording_files import read_assembly
+from rsa_utils.data.recordings import Recordings, numbered_sites
+from rsa_utils.errors import InputError, suggest
+
+# No label file ships with these images. They are model-labelled from montages: a block of 80 for
+# each object, of which the first 40 look like medium variation and the rest like high.
+OBJECTS_210325 = ("bear", "elephant", "face", "car", "dog", "apple", "chair", "plane")
+IT_SITE = "kar_it_site/sample_neuron.h5"
+
+
+@dataclass(frozen=True)
+class RecordingSet:
+    """What is known of a data set without downloading it.
+
+    Attributes
+    ----------
+    downloads : its prefixes in the registry.
+    images_of : another set whose images and labels it shares.
+    caveat : what the book has inferred about it.
+    """
+
+    title: str
+    areas: tuple[str, ...]
+    downloads: tuple[str, ...]
+    load: Callable[[], Recordings]
+    images_of: str | None = None
+    caveat: str = ""
+
+
+def load_recordings(name: str) -> Recordings:
+    """One of `RECORDING_SETS`, downloaded if need be."""
+    if name not in RECORDING_SETS:
+        raise InputError(f"There are no recordings {name!r}. {suggest(name, RECORDING_SETS)}")
+    return RECORDING_SETS[name].load()
+
+
+def _cowley(session: str, folder: str, caveat: str = "") -> RecordingSet:
+    responses = f"cowley_v4/responses_{folder}/responses_{session}.npy"
+    files = (responses, f"cowley_v4/images/images_{session}.zip")
+    load = partial(_load_v4, session, *files)
+    return RecordingSet(f"Cowley et al. {session}", ("V4",), files, load, caveat=caveat)
+
+
+def _load_v4(session: str, responses: str, images: str) -> Recordings:
+    values, files = np.load(fetch(responses)), open_images(fetch(images))
+    labels = pd.DataFrame(index=files.labels)
+    if session == "210325":
+        labels["object"] = np.repeat(OBJECTS_210325, 80)
+        labels["variation"] = np.tile(np.repeat(["medium", "high"], 40), 8)
+    if session == "201016":  # The second 300 images are colour-saturated twins of the first.
+        labels["group"] = np.tile(np.arange(300), 2)
+    return Recordings(values, numbered_sites(len(values)), ["V4"] * len(values), labels, files)
+
+
+def _load_it_site() -> Recordings:
+    same_images = load_recordings("cowley_v4_210325")
+    rates = read_array(fetch(IT_SITE), "rates")
+    return Recordings(rates[None], ["#1"], ["IT"], same_images.labels, same_images.images)
+
+
+def _load_fixture() -> Recordings:
+    fetch_all("hvm_fixture/images")
+    table = fetch("hvm_fixture/images/test_images.csv")
+    return read_assembly(fetch("hvm_fixture/test_data.nc"), table, table.parent)
+
+
+def _load_majajhong() -> Recordings:
+    assembly, table, images = fetch_all("majajhong2015")
+    return read_assembly(assembly, table, images)
+
+
+_V4_WITH_OBJECTS = _cowley(
+    "210325",
+    "raw",
+    "its object and variation labels are model-labelled from montages of the images",
+)
+RECORDING_SETS = {
+    "cowley_v4_210325": _V4_WITH_OBJECTS,
+    "cowley_v4_201016": _cowley("201016", "raw"),
+    "cowley_v4_190923": _cowley("190923", "repeat_averaged"),
+    "cowley_v4_210621": _cowley("210621", "repeat_averaged"),
+    "kar_it_site": RecordingSet(
+        "Kar's site",
+        ("IT",),
+        (IT_SITE, *_V4_WITH_OBJECTS.downloads),
+        _load_it_site,
+        images_of="cowley_v4_210325",
+        caveat="it ships without images, and is inferred to follow those of Cowley et al. 210325",
+    ),
+    "hvm_fixture": RecordingSet(
+        "Majaj et al., 25 images", ("IT", "V4"), ("hvm_fixture",), _load_fixture
+    ),
+    "majajhong2015": RecordingSet(
+        "Majaj et al. 2015", ("IT", "V4"), ("majajhong2015",), _load_majajhong
+    ),
+}

@@ -1,0 +1,122 @@
+"""Neural predictivity: how well a representation predicts each site on images it was not fit to."""
+
+import numpy as np
+import xarray as xr
+
+from rsa_utils.encoding.gram import check_gram
+from rsa_utils.encoding.regression import Regression
+from rsa_utils.encoding.reliability import pearson_rows, split_half_reliability
+from rsa_utils.encoding.splits import check_splits
+from rsa_utils.responses import as_trials
+
+MIN_TEST_IMAGES = 3
+PAPER_REGRESSION = Regression("pls", 25)
+
+
+def neural_predictivity(
+    gram: np.ndarray,
+    responses: np.ndarray,
+    splits: np.ndarray,
+    regression: Regression = PAPER_REGRESSION,
+    *,
+    groups: np.ndarray | None = None,
+    reliability: np.ndarray | None = None,
+    seed: int = 0,
+) -> xr.Dataset:
+    """Fit every site on each split's training images, and score it on the held-out ones.
+
+    Parameters
+    ----------
+    gram : (image, image)
+    responses : (site, image, trial) padded with NaN, or (site, image)
+    splits : (split, image), True where held out
+    groups : (image,), optional
+        Related images, for ridge's choice of penalty.
+    reliability : (site,), optional
+        Saves computing it again when many models meet the same sites. Otherwise `seed` deals the
+        trials into halves.
+
+    Returns
+    -------
+    Dataset
+        ``r`` (split, site), ``reliability`` (site) and ``explained_variance`` (site), which is
+        computed from the mean ``r``. Without repeated trials the last two are NaN.
+        ``predicted`` (split, site, image) is NaN unless the image was held out.
+
+    Examples
+    --------
+    >>> from rsa_utils.encoding import gram_matrix, held_out_splits
+    >>> features = np.random.default_rng(0).normal(size=(80, 5))
+    >>> scores = neural_predictivity(gram_matrix(features), features.T[:2], held_out_splits(80))
+    >>> scores.r.mean("split").values.round(6)
+    array([1., 1.])
+    """
+    trials = as_trials(responses)
+    check_gram(gram, trials.shape[1], "responses")
+    check_splits(splits, len(gram), MIN_TEST_IMAGES)
+    regression.check(splits)
+    means = np.nanmean(trials, axis=2)
+    predicted = np.full((len(splits), *means.shape), np.nan)
+    r = np.empty(predicted.shape[:2])
+    for index, test in enumerate(splits):
+        prediction = regression.predict(gram, means, test, groups)
+        predicted[index][:, test] = prediction
+        r[index] = pearson_rows(prediction, means[:, test])
+    if reliability is None:
+        reliability = split_half_reliability(trials, seed)
+    scores = xr.Dataset({"r": (("split", "site"), r), "reliability": ("site", reliability)})
+    ratio = explained_variance(scores.r.mean("split"), scores.reliability)
+    return scores.assign(
+        explained_variance=ratio, predicted=(("split", "site", "image"), predicted)
+    )
+
+
+def explained_variance(r: xr.DataArray, reliability: xr.DataArray) -> xr.DataArray:
+    """The share of the explainable variance that is explained: ``max(r, 0)² / reliability``.
+
+    A ratio above 1 is returned as it is. A site whose reliability is not above 0 gets NaN.
+
+    >>> r, reliability = xr.DataArray([0.95, -0.3, 0.2]), xr.DataArray([0.8, 0.8, 0.0])
+    >>> explained_variance(r, reliability).values.round(3)
+    array([1.128, 0.   ,   nan])
+    """
+    return r.clip(min=0) ** 2 / reliability.where(reliability > 0)
+
+
+def area_predictivity(r: xr.DataArray, reliability: xr.DataArray) -> xr.Dataset:
+    """Medians over sites, with their standard deviations over splits.
+
+    Parameters
+    ----------
+    r : (..., split, site)
+    reliability : (site,)
+
+    Returns
+    -------
+    Dataset
+        ``r``, ``r_sd``, ``explained_variance`` and ``explained_variance_sd`` (...), the median
+        ``reliability``, and the counts of ``sites`` used and of unreliable ones ``left_out``.
+    """
+    unreliable = reliability <= 0
+    r, reliability = r.where(~unreliable), reliability.where(~unreliable)
+
+    return xr.Dataset(
+        {
+            "r": r.mean("split").median("site"),
+            "r_sd": split_spread(r.median("site")),
+            "reliability": reliability.median("site"),
+            "explained_variance": explained_variance(r.mean("split"), reliability).median("site"),
+            "explained_variance_sd": split_spread(
+                explained_variance(r, reliability).median("site")
+            ),
+            "sites": (~unreliable).sum(),
+            "left_out": unreliable.sum(),
+        }
+    )
+
+
+def split_spread(scores: xr.DataArray) -> xr.DataArray:
+    """Standard deviation over splits, the error bar of this part of the book; NaN for one split."""
+    if scores.sizes["split"] == 1:
+        return scores.mean("split") * np.nan
+    return scores.std("split", ddof=1, skipna=False)

@@ -1,0 +1,43 @@
+"""The one layout of recorded responses, and the checks that every analysis of them needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rsa_utils.errors import InputError
+
+
+def as_trials(responses: ArrayLike, sites: Sequence[str] | None = None) -> np.ndarray:
+    """Responses as floats (site, image, trial), refusing those that no model could be scored on.
+
+    NaN marks a missing trial. Trial means, (site, image), become one trial. Messages name a site
+    from `sites`, or else by its number.
+    """
+    trials = np.asarray(responses)
+    if trials.ndim not in (2, 3) or trials.dtype.kind not in "biuf" or not trials.size:
+        raise InputError(
+            "Responses must be numbers, sites x images x trials or sites x images, but got "
+            f"{trials.dtype} of shape {trials.shape}. Give a single site the shape 1 x images."
+        )
+    trials = np.atleast_3d(trials if trials.dtype.kind == "f" else trials.astype(float))
+    names = sites or [f"{site} (counting from 0)" for site in range(len(trials))]
+    for fault, where in (
+        ("an infinite response", np.isinf(trials).any(axis=2)),
+        ("no response", np.isnan(trials).all(axis=2)),
+    ):
+        if where.any():
+            site, image = np.argwhere(where)[0]
+            raise InputError(
+                f"Site {names[site]} has {fault} to image {image} (counting from 0). Each site "
+                "needs a finite response to every image: drop that site or that image."
+            )
+    means = np.nanmean(trials, axis=2, dtype=np.float64)
+    constant = np.flatnonzero(np.ptp(means, axis=1) <= 1e-12 * np.abs(means).max(axis=1))
+    if len(constant):
+        others = f" So are {len(constant) - 1} more." if len(constant) > 1 else ""
+        raise InputError(
+            f"Site {names[constant[0]]} is constant: its mean response is the same for every "
+            f"image, so there is nothing to predict.{others} Drop the constant sites."
+        )
+    return trials
