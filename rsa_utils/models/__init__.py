@@ -1,0 +1,1 @@
+"""Models of the visual system, and what they make of images. Importing this loads no torch."""

@@ -1,0 +1,119 @@
+"""Run images through a network, and hand over each layer's output as soon as it exists."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from rsa_utils.data.images import Images
+from rsa_utils.errors import InputError
+from rsa_utils.models.layers import first_tensor, modules_by_name
+from rsa_utils.models.networks import Network
+from rsa_utils.threads import thread_count
+
+
+class _DeepEnough(Exception):
+    """Ends a forward pass after the last layer that is wanted."""
+
+
+class Recorder:
+    """A private copy of a network: in evaluation mode, on one device and at one precision."""
+
+    def __init__(self, network: Network, device: str = "cpu", precision: str = "float32") -> None:
+        self.network = network
+        self.device = check_device(device)
+        if self.device.type == "mps" and precision == "float64":  # which Metal does not have
+            self.device = torch.device("cpu")
+        self.dtype: torch.dtype = getattr(torch, precision)
+        self.module = copy.deepcopy(network.module).to(self.device, self.dtype).eval()
+
+    def batches(self, images: Images, size: int) -> Iterator[torch.Tensor]:
+        """Inputs (image, colour, height, width): each whole image, resized and normalised."""
+        mean, std = (
+            255 * torch.tensor(values, dtype=self.dtype, device=self.device)
+            for values in (self.network.mean, self.network.std)
+        )
+        with ThreadPoolExecutor(thread_count()) as pool:
+            for start in range(0, len(images), size):
+                positions = range(start, min(start + size, len(images)))
+                pixels = np.stack(list(pool.map(partial(self._resized, images), positions)))
+                batch = torch.from_numpy(pixels).to(self.device).to(self.dtype)
+                yield batch.sub_(mean).div_(std).permute(0, 3, 1, 2).contiguous()
+
+    def run(
+        self, batch: torch.Tensor, modules: Sequence[str], use: Callable[[str, torch.Tensor], None]
+    ) -> None:
+        """Call `use(module, output)` for each module, and go no deeper than the last of them.
+
+        An output is (image, unit). It is valid during the call only: a later in-place operation
+        may overwrite it.
+        """
+        waiting = set(modules)
+
+        def hand_over(name: str, _module: Any, _inputs: Any, result: Any) -> None:
+            output = first_tensor(result)
+            if output.ndim == 4:  # the order in which convolutions lay their output out
+                output = output.permute(0, 2, 3, 1)
+            use(name, output.reshape(len(batch), -1).to(self.dtype))
+            waiting.remove(name)
+            if not waiting:
+                raise _DeepEnough
+
+        named = modules_by_name(self.module)
+        with ExitStack() as stack, torch.no_grad(), suppress(_DeepEnough):
+            if self.device.type == "cuda":  # by default, convolutions there keep only 10 bits
+                stack.enter_context(torch.backends.cudnn.flags(enabled=True, allow_tf32=False))
+            for name in modules:
+                stack.enter_context(named[name].register_forward_hook(partial(hand_over, name)))
+            self.module(batch)
+        for name in waiting:
+            raise InputError(f"{self.network.name} does not run {name!r} for every image.")
+
+    def _resized(self, images: Images, position: int) -> np.ndarray:
+        pixels = np.asarray(images[position])
+        if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
+            raise InputError(
+                f"Image {position + 1} is {pixels.dtype} with shape {pixels.shape}. Images must be "
+                "uint8, from 0 to 255, with shape (height, width, 3) or (height, width)."
+            )
+        method = Image.Resampling[self.network.interpolation.upper()]
+        side = self.network.size
+        return np.asarray(Image.fromarray(pixels).resize((side, side), method).convert("RGB"))
+
+
+def layer_activations(
+    network: Network, images: Images, device: str = "cpu", batch_size: int = 16
+) -> dict[str, np.ndarray]:
+    """Every layer's activations (image, unit), all in memory. For many images, see `layer_grams`.
+
+    A convolutional layer's units are in the order row, column, channel.
+    """
+    outputs: dict[str, list[np.ndarray]] = {module: [] for module in network.recorded()}
+
+    def keep(module: str, output: torch.Tensor) -> None:
+        outputs[module].append(output.cpu().numpy().copy())
+
+    recorder = Recorder(network, device)
+    for batch in recorder.batches(images, batch_size):
+        recorder.run(batch, list(outputs), keep)
+    return {
+        layer: np.hstack([np.vstack(outputs[part]) for part in network.parts(layer)])
+        for layer in network.layers
+    }
+
+
+def check_device(name: str) -> torch.device:
+    """The device of this name, if it is here."""
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(
+            f"The device {name!r} cannot be used here: {str(error).splitlines()[0][:200]} "
+            "Set `device` to cpu, or to a GPU that torch can see (cuda, cuda:1, mps)."
+        ) from None

@@ -1,0 +1,162 @@
+"""Each layer's images x images Gram matrix, summed over blocks of units within a budget."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+import torch
+
+from rsa_utils.data.images import Images
+from rsa_utils.errors import InputError
+from rsa_utils.models.activations import Recorder
+from rsa_utils.models.block_store import BlockStore, open_store
+from rsa_utils.models.budget import Block, Plan, Resources, plan_passes
+from rsa_utils.models.components import Gram, Moments
+from rsa_utils.models.networks import Network
+from rsa_utils.models.rounding import Rounding, measure_rounding
+
+CONSTANT = "constant"
+
+
+@dataclass(frozen=True, eq=False)
+class LayerGram:
+    """One layer under one recipe.
+
+    `precision` is "float32", "float64" where that was needed, or "constant" where the images
+    differ by no more than rounding error. A constant layer's Gram matrix is exactly zero.
+    """
+
+    layer: str
+    normalised: bool
+    gram: Gram
+    precision: str
+
+
+def layer_grams(
+    network: Network,
+    images: Images,
+    size: int | None = None,
+    normalised: bool = False,
+    resources: Resources | None = None,
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Each layer's name and X Xᵀ (image, image), where X holds its activations less their mean.
+
+    `size` replaces the network's input size. `normalised` first centres each image's pattern and
+    scales it to unit length. Layers come in order of depth, but those that need float64 come last.
+    """
+    sized = replace(network, size=size) if size else network
+    for result in resolved_grams(sized, images, [normalised], resources or Resources()):
+        yield result.layer, result.gram.centred()
+
+
+def resolved_grams(
+    network: Network, images: Images, recipes: Sequence[bool], resources: Resources
+) -> Iterator[LayerGram]:
+    """Each layer's Gram matrix under each recipe, at a precision that resolves its signal."""
+    plan_extraction(network, len(images), resources)
+    rounding = measure_rounding(network, images, resources.device)
+    pending = dict.fromkeys(network.layers, recipes)
+    for precision in ("float32", "float64"):
+        if not pending:
+            return
+        current, pending = pending, {}
+        subset = network if precision == "float32" else replace(network, layers=tuple(current))
+        for layer, moments in _layer_moments(subset, images, precision, rounding, resources):
+            seems_constant = all(rounding[part].constant for part in network.parts(layer))
+            for normalised in current[layer]:
+                with np.errstate(all="ignore"):  # overflow leaves the layer unresolved
+                    gram = moments.gram(normalised)
+                    resolved = gram.resolved
+                    flat = not resolved and seems_constant and not gram.distances().any()
+                if resolved:
+                    yield LayerGram(layer, normalised, gram, precision)
+                elif precision == "float32" and not flat:
+                    pending[layer] = [*pending.get(layer, ()), normalised]
+                elif np.isfinite(moments.products).all():
+                    zeros = Gram(np.zeros_like(gram.matrix), np.zeros(len(images)))
+                    yield LayerGram(layer, normalised, zeros, CONSTANT)
+                else:
+                    raise InputError(
+                        f"Layer {layer!r} of {network.name} gives NaN or infinity, even in "
+                        "float64. Check its weights, or leave it out of `layers`."
+                    )
+
+
+def plan_extraction(
+    network: Network, images: int, resources: Resources, precision: str = "float32"
+) -> Plan:
+    """How extraction will use memory and disk. Too little of either is an `InputError`."""
+    if images < 2:
+        raise InputError(f"A Gram matrix needs at least 2 images, not {images}.")
+    units = {module: network.outputs[module].units for module in network.recorded()}
+    return plan_passes(units, images, np.dtype(precision).itemsize, network.parameters, resources)
+
+
+def _layer_moments(
+    network: Network,
+    images: Images,
+    precision: str,
+    rounding: dict[str, Rounding],
+    resources: Resources,
+) -> Iterator[tuple[str, Moments]]:
+    """A concatenation's moments are the previous one's plus those of the new channels."""
+    plan = plan_extraction(network, len(images), resources, precision)
+    recorder = Recorder(network, resources.device, precision)
+    joined: dict[str, Moments] = {}
+    with open_store(plan, precision, resources.scratch_folder) as store:
+        for module, products in _module_products(recorder, images, plan, store):
+            moments = Moments(products, precision, rounding[module].noise(precision))
+            if module in network.joins:
+                moments += joined.pop(network.joins[module])
+            if module in network.joins.values():
+                joined[module] = moments
+            if module in network.layers:
+                yield module, moments
+
+
+def _module_products(
+    recorder: Recorder, images: Images, plan: Plan, store: BlockStore
+) -> Iterator[tuple[str, np.ndarray]]:
+    total = np.zeros((plan.rows, plan.rows))
+    for blocks in plan.passes:
+        _fill(store, blocks, recorder, images, plan.batch_size)
+        for block in blocks:
+            _add_products(total, store.read(block), recorder.device)
+            if block.stop == recorder.network.outputs[block.module].units:
+                yield block.module, total
+                total = np.zeros_like(total)
+
+
+def _add_products(total: np.ndarray, values: np.ndarray, device: torch.device) -> None:
+    with np.errstate(all="ignore"):
+        if device.type == "cpu":
+            total += values @ values.T  # NumPy sees the symmetry, and does half the work
+        else:
+            there = torch.from_numpy(values).to(device)
+            total += (there @ there.T).cpu().numpy()
+
+
+def _fill(
+    store: BlockStore, blocks: list[Block], recorder: Recorder, images: Images, batch_size: int
+) -> None:
+    """One pass: write each image's difference from the first, then the first, then ones."""
+    by_module = {name: list(group) for name, group in groupby(blocks, lambda block: block.module)}
+    origins: dict[str, torch.Tensor] = {}
+    row = 0
+
+    def write(module: str, at: int, values: torch.Tensor) -> None:
+        array, first = values.cpu().numpy(), by_module[module][0].start
+        for block in by_module[module]:
+            store.write(block, at, array[:, block.start - first : block.stop - first])
+
+    def keep(module: str, output: torch.Tensor) -> None:
+        wanted = output[:, by_module[module][0].start : by_module[module][-1].stop]
+        if module not in origins:
+            origin = origins[module] = wanted[0].clone()
+            write(module, len(images), torch.stack([origin, torch.ones_like(origin)]))
+        write(module, row, wanted - origins[module])
+
+    for batch in recorder.batches(images, batch_size):
+        recorder.run(batch, list(by_module), keep)
+        row += len(batch)

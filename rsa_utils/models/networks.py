@@ -1,0 +1,183 @@
+"""Build a network, give it trained or redrawn weights, and settle its layers and its input."""
+
+import copy
+import runpy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import timm
+import torch
+import torchvision
+import xarray as xr
+
+from rsa_utils.errors import InputError, suggest
+from rsa_utils.models.catalogue import IMAGENET_MEAN, IMAGENET_STD, NetworkSpec
+from rsa_utils.models.layers import Output, choose_layers, trace
+from rsa_utils.models.weights import fetch_weights, read_weights, timm_config
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A torch module, the layers to record from it, and the input that it expects.
+
+    Attributes
+    ----------
+    layers : names of modules. Left empty, they are a timm model's feature stages or any other
+        module's children, and the output. They are put in the order in which they run.
+    size, mean, std : the input's side in pixels, and its normalisation on a scale of 0 to 1.
+    joins : for a layer whose output is concatenated to another module's, that module.
+
+    >>> module = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 5), torch.nn.ReLU())
+    >>> Network("tiny", module, size=32).layers
+    ('0', '1')
+    """
+
+    name: str
+    module: torch.nn.Module = field(repr=False)
+    layers: Sequence[str] = ()
+    size: int = 224
+    mean: Sequence[float] = IMAGENET_MEAN
+    std: Sequence[float] = IMAGENET_STD
+    interpolation: str = "bilinear"
+    joins: Mapping[str, str] = field(default_factory=dict, repr=False)
+    outputs: Mapping[str, Output] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        calls = trace(self.module, self.size, self.name)
+        layers = choose_layers(self.module, calls, self.layers, self.name)
+        object.__setattr__(self, "layers", tuple(layers))
+        object.__setattr__(self, "outputs", {name: found[0] for name, found in calls.items()})
+
+    @property
+    def parameters(self) -> int:
+        """The number of weights and biases."""
+        return sum(parameter.numel() for parameter in self.module.parameters())
+
+    def parts(self, layer: str) -> list[str]:
+        """The modules whose outputs, side by side, make up a layer."""
+        return [*(self.parts(self.joins[layer]) if layer in self.joins else []), layer]
+
+    def recorded(self) -> list[str]:
+        """The modules of all layers, in the order in which they run."""
+        needed = {part for layer in self.layers for part in self.parts(layer)}
+        return [module for module in self.outputs if module in needed]
+
+    def describe(self) -> xr.Dataset:
+        """Each layer's `depth` in processing steps and its `units`, with the network's totals."""
+        depth = [self.outputs[layer].depth + (layer in self.joins) for layer in self.layers]
+        units = [sum(self.outputs[part].units for part in self.parts(name)) for name in self.layers]
+        steps = max(output.depth for output in self.outputs.values())
+        return xr.Dataset(
+            {"depth": ("layer", depth), "units": ("layer", units)}
+            | {"steps": steps, "parameters": self.parameters, "input_size": self.size},
+            {"layer": list(self.layers)},
+            {"network": self.name},
+        )
+
+
+def load_network(spec: NetworkSpec | str, trained: bool = True, seed: int = 0) -> Network:
+    """A trained network, or its untrained twin. Both need the trained weights."""
+    spec = NetworkSpec.model_validate(spec)
+    network = build_network(spec, fetch_weights(spec))
+    if not trained:
+        _redraw(network.module, seed)
+    return network
+
+
+def untrained_twin(network: Network, seed: int = 0) -> Network:
+    """A copy with each weight and bias tensor redrawn from a normal with its own mean and SD.
+
+    Batch normalisation's scales and shifts are redrawn too. Its running statistics are kept.
+    """
+    module = copy.deepcopy(network.module)
+    _redraw(module, seed)
+    return replace(network, module=module)
+
+
+def build_network(spec: NetworkSpec | str, weights: Path | None = None) -> Network:
+    """The architecture with the weights in a file, or else with its seeded initial weights."""
+    spec = NetworkSpec.model_validate(spec)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        try:
+            if spec.code:
+                module, defaults = _own_module(spec, spec.code), {}
+            elif spec.timm:
+                module, defaults = _timm_module(spec, None if spec.checkpoint else weights)
+            else:
+                module, defaults = _torchvision_module(spec)
+        except TypeError as error:
+            raise InputError(f"{spec.title} cannot be built with its `options`: {error}") from error
+    if weights and (spec.checkpoint or not spec.timm):
+        _load(module, spec, weights)
+    if spec.entry:
+        defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins}
+        # Convolutions run faster so, but an unknown module's `view` calls might fail.
+        module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    chosen = spec.model_dump(include={"layers", "size", "mean", "std"}, exclude_none=True)
+    return Network(spec.title, module.eval().requires_grad_(False), **(defaults | chosen))
+
+
+def _own_module(spec: NetworkSpec, code: Path) -> torch.nn.Module:
+    try:
+        defined = runpy.run_path(str(code))
+    except Exception as error:
+        raise InputError(f"{code} cannot be run: {type(error).__name__}: {error}") from error
+    callables = [name for name, value in defined.items() if callable(value)]
+    if spec.builder not in callables:
+        raise InputError(
+            f"{code} defines no {spec.builder!r}. Set `architecture` to the function or class "
+            f"that makes the network. {suggest(spec.builder, callables)}"
+        )
+    module = defined[spec.builder](**spec.options)
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(f"{spec.builder} in {code} must return a torch module, not {module!r}.")
+    return module
+
+
+def _timm_module(spec: NetworkSpec, weights: Path | None) -> tuple[torch.nn.Module, dict[str, Any]]:
+    config = timm_config(spec)
+    options: dict[str, Any] = spec.options
+    overlay = {"file": str(weights)} if weights else None
+    module = timm.create_model(
+        str(spec.timm), pretrained=bool(weights), pretrained_cfg_overlay=overlay, **options
+    )
+    if weights and module.num_classes != config.num_classes:
+        raise InputError(f"{spec.title} needs a `checkpoint` for its own number of classes.")
+    defaults = {"mean": config.mean, "std": config.std, "interpolation": config.interpolation}
+    return module, defaults | {"size": config.input_size[-1]}
+
+
+def _torchvision_module(spec: NetworkSpec) -> tuple[torch.nn.Module, dict[str, Any]]:
+    if spec.builder == "googlenet":
+        # Its auxiliary classifiers serve training only, and it was trained on inputs from -1 to 1.
+        module = torchvision.models.GoogLeNet(aux_logits=False, init_weights=False, **spec.options)
+        return module, {"mean": (0.5, 0.5, 0.5), "std": (0.5, 0.5, 0.5)}
+    name = "squeezenet1_1" if spec.builder == "squeezenet" else spec.builder
+    return torchvision.models.get_model(name, weights=None, **spec.options), {}
+
+
+def _load(module: torch.nn.Module, spec: NetworkSpec, path: Path) -> None:
+    tensors = read_weights(spec, path)
+    if spec.entry:
+        tensors = {name: tensor for name, tensor in tensors.items() if not name.startswith("aux")}
+    try:
+        module.load_state_dict(tensors)
+    except RuntimeError as error:
+        details = " ".join(str(error).split()).partition(": ")[2][:300]
+        raise InputError(
+            f"{path} does not hold the weights of {spec.builder}: {details} "
+            "Check the network's `architecture` and `options`."
+        ) from None
+
+
+def _redraw(module: torch.nn.Module, seed: int) -> None:
+    generator = np.random.default_rng(seed)
+    for parameter in module.parameters():
+        values = parameter.detach()
+        mean, deviation = values.mean(), values.std(correction=0)
+        draw = torch.from_numpy(generator.standard_normal(tuple(values.shape), dtype=np.float32))
+        values.copy_(draw).mul_(deviation).add_(mean)
