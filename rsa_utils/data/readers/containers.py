@@ -2,6 +2,7 @@
 
 import zipfile
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -43,6 +44,7 @@ def npz_variables(path: Path) -> dict[str, Variable]:
 def hdf5_variables(path: Path) -> dict[str, Variable]:
     """List the datasets of an HDF5 file by their paths, or the RDMs that rsatoolbox saved."""
     import h5py
+    from natsort import natsorted
 
     def load(name: str) -> np.ndarray:
         with h5py.File(path) as file:
@@ -64,7 +66,7 @@ def hdf5_variables(path: Path) -> dict[str, Variable]:
             return {
                 "dissimilarities": rsatoolbox_variable(rdms, rdm_descriptors, pattern_descriptors)
             }
-    return variables
+    return {name: variables[name] for name in natsorted(variables)}
 
 
 def netcdf_variables(path: Path) -> dict[str, Variable]:
@@ -79,19 +81,13 @@ def netcdf_variables(path: Path) -> dict[str, Variable]:
     with xr.open_dataset(path) as dataset:
         for name, array in dataset.data_vars.items():
             labels = {dim: as_labels(array[dim]) for dim in array.dims if dim in array.coords}
-            twins = [
-                (a, b) for a in labels for b in labels if a != b and {*labels[a]} == {*labels[b]}
-            ]
-            order, stimuli = {}, labels.get(array.dims[0]) if array.dims else None
-            if twins:
-                rows, columns = twins[-1][::-1]
-                order, stimuli = {columns: array[rows].to_numpy()}, labels.pop(rows)
-                del labels[columns]
-            names = next(iter(labels.values()), None)
-            loader = partial(load, str(name), order)
-            variables[str(name)] = Variable(
-                array.shape, loader, is_numeric(array.dtype), stimuli, names
-            )
+            order, stimuli = {}, None
+            for rows, columns in pairwise(labels):
+                if {*labels[rows]} == {*labels[columns]}:
+                    order, stimuli = {columns: array[rows].to_numpy()}, labels[rows]
+            others = tuple(axis for axis in labels.values() if {*axis} != {*(stimuli or ())})
+            loader, numeric = partial(load, str(name), order), is_numeric(array.dtype)
+            variables[str(name)] = Variable(array.shape, loader, numeric, stimuli, axes=others)
     return variables
 
 

@@ -21,6 +21,7 @@ from rsa_utils.data.readers.variables import (
     naming,
 )
 from rsa_utils.errors import InputError, suggest
+from rsa_utils.limits import check_limit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,8 @@ ARRAY_FORMATS: dict[str, Callable[[Path], dict[str, Variable]]] = {
 }
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx")
 FORMATS = (*ARRAY_FORMATS, *TABLE_FORMATS)
+# A table takes about ten times its size in memory while it is read.
+MAX_TABLE_MEGABYTES = 200
 PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib")
 
 
@@ -122,6 +125,7 @@ def _check_file(path: Path, formats: tuple[str, ...]) -> None:
 
 
 def _sheets(path: Path) -> dict[str, Cells]:
+    check_limit(path.stat().st_size // 10**6, MAX_TABLE_MEGABYTES, "MB in a table (use .npy)")
     return workbook_cells(path) if path.suffix.lower() == ".xlsx" else {path.stem: text_cells(path)}
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from rsa_utils import geometry, limits
 from rsa_utils.data.readers.files import data_files, list_variables
-from rsa_utils.data.readers.stacks import check_comparable, load_stack, stack_size
-from rsa_utils.data.readers.variables import Labels, Variable, choose, naming
+from rsa_utils.data.readers.stacks import check_comparable, load_stack, stack_labels, stack_size
+from rsa_utils.data.readers.variables import Variable, choose, naming
 from rsa_utils.errors import InputError, suggest
 from rsa_utils.rdms import LayeredModel
 
@@ -63,17 +63,11 @@ def read_model(
 def _choose_layers(
     variables: dict[str, Variable], wanted: str | None, stimuli: int | None
 ) -> dict[str, Variable]:
-    """Take all of a file's arrays if each is one layer over the same stimuli."""
-    sizes = {
-        name: _size(v, stimuli)
-        for name, v in variables.items()
-        if v.numeric and _size(v, stimuli)[1] > 3
-    }
-    matrices = {
-        name: size for name, size in sizes.items() if len(variables[name].shape) > 1
-    } or sizes
-    if wanted is None and len({*matrices.values()}) == 1 and next(iter(matrices.values()))[0] == 1:
-        return {name: variables[name] for name in matrices}
+    """Take all of a file's matrices if each is one layer over the same stimuli."""
+    matrices = {name: v for name, v in variables.items() if v.numeric and len(v.shape) > 1}
+    sizes = {_size(matrix, stimuli) for matrix in matrices.values()}
+    if wanted is None and len(sizes) == 1 and sizes.pop()[0] == 1:
+        return matrices
     return choose(variables, wanted, matrices)
 
 
@@ -100,11 +94,9 @@ def _rdm_layers(
     name: str, variable: Variable, coordinates: np.ndarray | None = None
 ) -> LayeredModel:
     rdms = load_stack(variable)
-    stimuli = None if variable.stimuli is variable.names else variable.stimuli
-    names: Labels = variable.names if variable.names and len(variable.names) == len(rdms) else ()
-    return LayeredModel(
-        name, (name,) if len(rdms) == 1 and not names else names, rdms, coordinates, stimuli
-    )
+    layers, stimuli = stack_labels(variable, rdms)
+    unnamed = (name,) if len(rdms) == 1 else ()
+    return LayeredModel(name, layers or unnamed, rdms, coordinates, stimuli)
 
 
 def _feature_layer(
@@ -112,25 +104,18 @@ def _feature_layer(
 ) -> LayeredModel:
     _, count = _size(variable, stimuli)
     limits.check_limit(count, limits.MAX_STIMULI, "stimuli")
-    axis = variable.shape.index(count)
-    features = np.moveaxis(variable.numbers(), axis, 0).reshape(count, -1)
-    for stimulus, unit in np.argwhere(~np.isfinite(features))[:1]:
-        raise InputError(
-            f"{layer} has {features[stimulus, unit]} for stimulus {stimulus + 1}, unit {unit + 1}."
-        )
-    if distance == "correlation":
-        with naming(layer):
+    with naming(layer):
+        values = np.moveaxis(variable.numbers(), variable.shape.index(count), 0)
+        features = geometry.checked_patterns(values.reshape(count, -1), "stimulus")
+        if distance == "correlation":
             features = geometry.unit_patterns(features, centre=True)
-    centred = features - features.mean(axis=0)
-    gram = centred @ centred.T
+    features = features - features.mean(axis=0)
+    gram = features @ features.T
     squared = np.maximum(geometry.squared_distances(gram), 0)
     rdm = squared / 2 if distance == "correlation" else np.sqrt(squared)
-    coordinates = geometry.principal_coordinates(
-        gram, min(components, count - 1, features.shape[1])
-    )
-    return LayeredModel(
-        layer, [layer], rdm[None], coordinates[None], variable.stimuli if axis == 0 else None
-    )
+    axes = geometry.principal_coordinates(gram, min(components, count - 1, features.shape[1]))
+    labels = variable.stimuli or variable.along(count)
+    return LayeredModel(layer, [layer], rdm[None], axes[None], labels)
 
 
 def _join(name: str, parts: list[LayeredModel]) -> LayeredModel:
@@ -147,14 +132,12 @@ def _join(name: str, parts: list[LayeredModel]) -> LayeredModel:
     blocks = [part.coordinates for part in aligned if part.coordinates is not None]
     widest = max((block.shape[2] for block in blocks), default=0)
     padded = [np.pad(block, ((0, 0), (0, 0), (0, widest - block.shape[2]))) for block in blocks]
+    layers = [
+        part.name if len(part.layers) == 1 else f"{part.name}.{layer}"
+        for part in aligned
+        for layer in part.layers
+    ]
+    rdms = np.concatenate([part.rdms for part in aligned])
     return LayeredModel(
-        name,
-        [
-            part.name if len(part.layers) == 1 else f"{part.name}.{layer}"
-            for part in aligned
-            for layer in part.layers
-        ],
-        np.concatenate([part.rdms for part in aligned]),
-        np.concatenate(padded) if padded else None,
-        first.stimuli,
+        name, layers, rdms, np.concatenate(padded) if padded else None, first.stimuli
     )

@@ -1,6 +1,5 @@
 """Read subjects' RDMs from a stack in one file, or from a folder with a file for each."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,20 +51,12 @@ def _read_file(path: Path, wanted: str | None) -> RDMs:
         variables = list_variables(path)
         chosen = choose(variables, wanted, [n for n, v in variables.items() if _is_stack(v)])
         if len(chosen) == 1:
-            return _subjects(*chosen.values())
+            return subjects_in(*chosen.values())
         parts = {}
         for name, variable in chosen.items():
             with naming(name):
-                parts[name] = _subjects(variable)
+                parts[name] = subjects_in(variable)
         return _join(parts)
-
-
-def _subjects(variable: Variable) -> RDMs:
-    # The labels of a table's rows are known to be subjects only now that it is read as pairs.
-    if variable.stimuli is variable.names:
-        by_row = (stack_size(variable.shape) or (0, 0))[0] == len(variable.names or ())
-        variable = replace(variable, stimuli=None, names=variable.names if by_row else None)
-    return subjects_in(variable)
 
 
 def _join(parts: dict[str, RDMs]) -> RDMs:

@@ -44,9 +44,18 @@ def stack_size(shape: tuple[int, ...]) -> tuple[int, int] | None:
 def subjects_in(variable: Variable) -> RDMs:
     """Load a stack of subjects' RDMs, averaging the scans of each."""
     matrices = load_stack(variable)
-    if variable.names is None:
-        return RDMs(matrices, stimuli=variable.stimuli)
-    return RDMs(*average_scans(matrices, variable.names), stimuli=variable.stimuli)
+    names, stimuli = stack_labels(variable, matrices)
+    if names is None:
+        return RDMs(matrices, stimuli=stimuli)
+    return RDMs(*average_scans(matrices, names), stimuli=stimuli)
+
+
+def stack_labels(variable: Variable, stack: np.ndarray) -> tuple[Labels | None, Labels | None]:
+    """Return the names of a loaded stack's RDMs and of its stimuli."""
+    count, size, _ = stack.shape
+    is_square = variable.shape.count(size) > 1
+    by_axis = variable.along(size) if is_square and count != size else None
+    return variable.names or variable.along(count), variable.stimuli or by_axis
 
 
 def load_stack(variable: Variable) -> np.ndarray:
@@ -72,6 +81,11 @@ def load_stack(variable: Variable) -> np.ndarray:
     else:
         stack = min(values, np.moveaxis(values, -1, 0), key=_diagonal_size)
     return np.stack([_mirrored(matrix) for matrix in stack])
+
+
+def is_session(heading: str) -> bool:
+    """Tell whether a column or descriptor numbers a subject's scans."""
+    return SESSION.fullmatch(f"{heading} 1") is not None
 
 
 def without_session(name: str) -> str:

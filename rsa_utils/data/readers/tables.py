@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rsa_utils.data.readers.cells import Cells
+from rsa_utils.data.readers.pair_rows import lists_pairs, pair_rows_variable
 from rsa_utils.data.readers.variables import NAME_KEYS, STIMULUS_KEYS, Labels, Variable
 from rsa_utils.errors import InputError
 from rsa_utils.rdms import order_by_label
 
 if TYPE_CHECKING:
     import pandas as pd
+
+LABEL_HEADINGS = ("", "id", "index", *STIMULUS_KEYS, *NAME_KEYS)
 
 
 def table_frame(cells: Cells) -> "pd.DataFrame":
@@ -41,15 +44,13 @@ def table_variable(cells: Cells) -> Variable:
     text, numbers, words = cells.text[body], cells.numbers[body], cells.words[body]
     if not len(text):
         raise InputError("has no rows of numbers.")
-    if has_header and (pair := _pair_columns(text, words)):
+    if has_header and lists_pairs(text):
         _refuse_words(text[:, -1:], words[:, -1:], cells.lines[body])
-        return _from_pair_rows(text, numbers[:, -1], pair)
-    has_labels = text.shape[1] > 1 and _has_row_labels(
-        header, text[:, 0], numbers[:, 0], words[:, 0]
-    )
+        return pair_rows_variable(header, text, numbers[:, -1])
+    has_labels = text.shape[1] > 1 and _has_row_labels(header, text[:, 0], words[:, 0])
     data = np.s_[:, int(has_labels) :]
     _refuse_words(text[data], words[data], cells.lines[body])
-    rows = tuple(text[:, 0]) if has_labels else None
+    rows = tuple(text[:, 0]) if has_labels else ()
     if has_labels and header and header[0] and not header[-1]:
         header = ["", *header[:-1]]  # R's write.table leaves out the corner cell.
     return _labelled(numbers[data], rows, tuple(header[int(has_labels) :]))
@@ -61,10 +62,8 @@ def _without_title(cells: Cells) -> Cells:
     width = counts.max()
     title = 0
     while title < len(counts) - 1 and counts[title] < max(width - 1, min(width, 2)):
-        is_labelled_row = cells.words[title].sum() == 1 < counts[title]
-        if not cells.words[title].any() or (
-            is_labelled_row and counts[title + 1] == counts[title] + 1
-        ):
+        starts_triangle = cells.words[title].sum() == 1 < counts[title] == counts[title + 1] - 1
+        if starts_triangle or not cells.words[title].any():
             break
         title += 1
     return cells.rows(slice(title, None))
@@ -91,24 +90,19 @@ def _has_header(cells: Cells) -> bool:
     if not _whole(numbers) or len({*numbers}) < len(numbers):
         return False
     if cells.words[0, 0]:
-        return cells.text[0, 0].lower() in (*STIMULUS_KEYS, *NAME_KEYS) or {*cells.text[0, 1:]} == {
-            *cells.text[1:, 0]
-        }
+        return _heads_labels(list(cells.text[0]), cells.text[1:, 0])
     if cells.filled[0, 0]:
         return rows != columns and columns > 2 and _counts_up(cells.numbers[0])
     body = cells.numbers[1:, 1:]
     return not (np.isnan(np.diagonal(body)).all() and _whole(body[~np.isnan(body)]))
 
 
-def _has_row_labels(
-    header: list[str], text: np.ndarray, numbers: np.ndarray, words: np.ndarray
-) -> bool:
-    if 2 * words.sum() > len(words):
-        return True
-    if not header:
-        return False
-    names_the_labels = header[0].lower() in ("", "id", "index", *STIMULUS_KEYS, *NAME_KEYS)
-    return names_the_labels or {*text} == {*header[1:]}
+def _has_row_labels(header: list[str], text: np.ndarray, words: np.ndarray) -> bool:
+    return 2 * words.sum() > len(words) or (bool(header) and _heads_labels(header, text))
+
+
+def _heads_labels(header: list[str], first_column: np.ndarray) -> bool:
+    return header[0].lower() in LABEL_HEADINGS or {*header[1:]} == {*first_column}
 
 
 def _refuse_words(text: np.ndarray, words: np.ndarray, lines: np.ndarray) -> None:
@@ -119,76 +113,25 @@ def _refuse_words(text: np.ndarray, words: np.ndarray, lines: np.ndarray) -> Non
         )
 
 
-def _labelled(values: np.ndarray, rows: Labels | None, columns: Labels) -> Variable:
+def _labelled(values: np.ndarray, rows: Labels, columns: Labels) -> Variable:
     """Give the rows of an RDM the order of its columns, and a lone triangle its diagonal."""
-    if (
-        rows
-        and columns
-        and len(rows) == len(columns)
-        and all(c in (f"V{r}", f"X{r}") for r, c in zip(rows, columns, strict=True))
-    ):
+    if any(columns == tuple(letter + row for row in rows) for letter in "VX"):
         columns = rows  # R puts a letter before a number that names a column.
-    if values.shape[0] != values.shape[1] or len(values) < 2:
-        if rows and len({*rows} & {*columns}) > len(columns) / 2 and len(values) > 1:
-            return _labelled_triangle(values, rows, columns)
-        return Variable.of(values, stimuli=rows, names=rows)
+    if len({*values.shape}) > 1 or len(values) < 2:
+        return Variable.of(values, axes=(rows, columns))
     above, diagonal = ~np.tri(len(values), dtype=bool), np.diagonal(values)
     lower, upper = np.isnan(values[above]).all(), np.isnan(values.T[above]).all()
-    if rows and columns and rows != columns:
-        if {*rows}.isdisjoint(columns):
-            return Variable.of(values, stimuli=rows)
-        if lower or upper:
-            return _labelled_triangle(values, rows, columns)
-        return Variable.of(values[order_by_label(rows, columns)], stimuli=columns)
-    if (lower or upper) and np.nan_to_num(diagonal).any() and not (diagonal == 1).all():
+    if rows != columns and {*rows} & {*columns}:
+        if (lower and rows[:-1] == columns[1:]) or (upper and rows[1:] == columns[:-1]):
+            rows = columns[:1] + rows if lower else rows + columns[-1:]
+        else:
+            return Variable.of(values[order_by_label(rows, columns)], stimuli=columns)
+    is_labelled_without_diagonal = len(rows) > len(values)
+    is_similarity_or_zero = (diagonal == 1).all() or not np.nan_to_num(diagonal).any()
+    if is_labelled_without_diagonal or ((lower or upper) and not is_similarity_or_zero):
         padding = ((1, 0), (0, 1)) if lower else ((0, 1), (1, 0))
         values = np.pad(values, padding, constant_values=np.nan)
     return Variable.of(values, stimuli=rows or columns or None)
-
-
-def _labelled_triangle(values: np.ndarray, rows: Labels, columns: Labels) -> Variable:
-    """Place a triangle whose first row or last column was left out for being empty."""
-    if not np.isnan(values).any():
-        order_by_label(rows, columns)
-    stimuli = tuple(dict.fromkeys(columns + rows if columns[0] not in rows else rows + columns))
-    matrix = np.full((len(stimuli), len(stimuli)), np.nan)
-    matrix[np.ix_([*map(stimuli.index, rows)], [*map(stimuli.index, columns)])] = values
-    return Variable.of(matrix, stimuli=stimuli)
-
-
-def _pair_columns(text: np.ndarray, words: np.ndarray) -> tuple[int, int] | None:
-    """Find the two columns before the last, if they name the stimuli of each row's pair."""
-    if not 3 <= text.shape[1] <= 5:
-        return None
-    first, second = {*text[:, -3]}, {*text[:, -2]}
-    are_labels = all(
-        word or cell.isdigit() for word, cell in zip(words[:, -2], text[:, -2], strict=True)
-    )
-    shared = len(first ^ second) <= 2 or len(first & second) > len(first | second) / 2
-    stimuli = len(first | second)
-    return (-3, -2) if are_labels and shared and len(text) > stimuli > 3 else None
-
-
-def _from_pair_rows(text: np.ndarray, values: np.ndarray, pair: tuple[int, int]) -> Variable:
-    """Read rows of ``[subject, [session,]] stimulus, stimulus, dissimilarity``."""
-    owners = [" | session ".join(row) for row in text[:, :-3]]
-    names, stimuli = (
-        {label: index for index, label in enumerate(dict.fromkeys(labels))}
-        for labels in (owners, text[:, pair].ravel())
-    )
-    rdm = np.array([names[owner] for owner in owners])
-    rows, columns = (np.array([stimuli[label] for label in text[:, side]]) for side in pair)
-    if len({*zip(rdm, rows, columns, strict=True)}) < len(rdm):
-        raise InputError("lists a pair of stimuli twice. Add a first column for the subject.")
-
-    def load() -> np.ndarray:
-        stack = np.full(shape, np.nan)
-        stack[rdm, columns, rows] = values
-        stack[rdm, rows, columns] = values
-        return stack
-
-    shape = (len(names), len(stimuli), len(stimuli))
-    return Variable(shape, load, stimuli=tuple(stimuli), names=tuple(names) if any(names) else None)
 
 
 def _whole(numbers: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rsa_utils.data.readers.stacks import SESSION, subjects_in
+from rsa_utils.data.readers.stacks import is_session, subjects_in
 from rsa_utils.data.readers.variables import (
     NAME_KEYS,
     STIMULUS_KEYS,
@@ -58,7 +58,7 @@ def rsatoolbox_variable(
     patterns = _varying(pattern_descriptors, STIMULUS_KEYS)
     stimuli = next((labels for labels in patterns.values() if len({*labels}) == len(labels)), None)
     descriptors = _varying(rdm_descriptors, NAME_KEYS)
-    sessions = [key for key in descriptors if SESSION.fullmatch(f"{key} 1")]
+    sessions = [key for key in descriptors if is_session(key)]
     others = [key for key in descriptors if key not in sessions]
     names: Labels | None = descriptors[others[0]] if others else None
     for key in others[1:]:

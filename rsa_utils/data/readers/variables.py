@@ -24,7 +24,8 @@ NAME_KEYS = (*SUBJECT_KEYS, "layers", "layer", "names", "name")
 class Variable:
     """One array in a file, with the labels that came with it.
 
-    ``stimuli`` labels the stimulus axes, and ``names`` the subjects or layers of a stack.
+    ``stimuli`` labels the stimuli, and ``names`` the subjects or layers of a stack. ``axes`` has
+    the labels of rows and columns where the file does not say which of those they are.
     """
 
     shape: tuple[int, ...]
@@ -32,13 +33,16 @@ class Variable:
     numeric: bool = True
     stimuli: Labels | None = None
     names: Labels | None = None
+    axes: tuple[Labels, ...] = ()
 
     @classmethod
-    def of(
-        cls, values: np.ndarray, stimuli: Labels | None = None, names: Labels | None = None
-    ) -> "Variable":
+    def of(cls, values: np.ndarray, **labels: Any) -> "Variable":
         """Wrap an array that is already in memory."""
-        return cls(values.shape, lambda: values, is_numeric(values.dtype), stimuli, names)
+        return cls(values.shape, lambda: values, is_numeric(values.dtype), **labels)
+
+    def along(self, size: int) -> Labels | None:
+        """Return the labels of the first labelled axis of this size."""
+        return next((labels for labels in self.axes if len(labels) == size), None)
 
     def numbers(self) -> np.ndarray:
         """Load the array as float64."""
