@@ -22,7 +22,7 @@ RDM_SIZES = [(12, 2, 4), (92, 10, 15), (920, 2, 4)]
 
 
 def distance_cases(stimuli: int, channels: int, runs: int) -> Iterator[Case]:
-    """rsatoolbox is handed its data sets and precision matrix ready made."""
+    """Both sides start from the noise covariance, which rsatoolbox needs inverted."""
     rng = np.random.default_rng(0)
     trials = rng.normal(size=(runs * stimuli, channels))
     labels, run = np.tile(np.arange(stimuli), runs), np.repeat(np.arange(runs), stimuli)
@@ -38,18 +38,21 @@ def distance_cases(stimuli: int, channels: int, runs: int) -> Iterator[Case]:
         partial(compute_rdm, patterns, "cosine"),
         partial(calc, "correlation"),
     )
-    yield (
-        "mahalanobis",
-        partial(compute_rdm, patterns, "mahalanobis", covariance),
-        partial(calc, "mahalanobis", noise=precision),
-    )
     dataset = rsatoolbox.data.Dataset(trials, obs_descriptors={"stimulus": labels, "run": run})
-    theirs = partial(rsatoolbox.rdm.calc_rdm_crossnobis, dataset, "stimulus", cv_descriptor="run")
-    yield (
-        "crossnobis",
-        partial(crossnobis_rdm, trials, labels, run, covariance),
-        partial(theirs, noise=precision),
+    crossnobis = partial(
+        rsatoolbox.rdm.calc_rdm_crossnobis, dataset, "stimulus", cv_descriptor="run"
     )
+    for name, ours, theirs in [
+        (
+            "mahalanobis",
+            partial(compute_rdm, patterns, "mahalanobis"),
+            partial(calc, "mahalanobis"),
+        ),
+        ("crossnobis", partial(crossnobis_rdm, trials, labels, run), crossnobis),
+    ]:
+        ours = partial(ours, covariance)
+        yield name, ours, lambda theirs=theirs: theirs(noise=np.linalg.inv(covariance))
+        yield f"{name}, its inversion untimed", ours, partial(theirs, noise=precision)
     yield (
         "noise covariance, 200 samples",
         partial(estimate_noise, residuals),

@@ -5,6 +5,7 @@ import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -92,7 +93,7 @@ def workbook_cells(path: Path) -> dict[str, Cells]:
 def _parse(rows: list[list[str]]) -> Cells:
     text = np.full((len(rows), max(map(len, rows), default=0)), "", dtype=object)
     for target, row in zip(text, rows, strict=True):
-        target[: len(row)] = [cell.strip() for cell in row]
+        target[: len(row)] = [normalize("NFC", cell.strip()) for cell in row]
     lines = np.arange(1, len(rows) + 1)
     used = (text != "").any(axis=1)
     if not used.any():

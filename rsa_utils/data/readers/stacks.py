@@ -122,6 +122,8 @@ def check_comparable(
 
 def _from_pairs(values: np.ndarray, count: int, stimuli: int) -> np.ndarray:
     rows, columns = np.triu_indices(stimuli, 1)
+    if values.ndim == 2 and abs(count - len(rows)) <= 2 and not np.diagonal(values).any():
+        raise InputError(f"looks like a square RDM with a line too many or few: {values.shape}.")
     if values.ndim == 2 and len(values) != count:
         if (
             count >= FEWEST_PLAUSIBLE_PAIRS

@@ -118,6 +118,8 @@ def _labelled(values: np.ndarray, rows: Labels, columns: Labels) -> Variable:
     if any(columns == tuple(letter + row for row in rows) for letter in "VX"):
         columns = rows  # R puts a letter before a number that names a column.
     if len({*values.shape}) > 1 or len(values) < 2:
+        if any(not label.isdigit() for label in {*rows} & {*columns}):
+            order_by_label(rows, columns)  # An RDM with a row too many or few: this names it.
         return Variable.of(values, axes=(rows, columns))
     above, diagonal = ~np.tri(len(values), dtype=bool), np.diagonal(values)
     lower, upper = np.isnan(values[above]).all(), np.isnan(values.T[above]).all()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def as_labels(values: Any) -> Labels:
             return value.decode()
         return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
-    return tuple(text(value).strip() for value in np.ravel(values).tolist())
+    return tuple(normalize("NFC", text(value).strip()) for value in np.ravel(values).tolist())
 
 
 def choose(
