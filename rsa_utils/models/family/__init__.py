@@ -1,0 +1,1 @@
+"""Convolutional networks with random filters: the family that Yamins et al. searched."""

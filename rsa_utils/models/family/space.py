@@ -1,0 +1,114 @@
+"""The ranges that a search draws from, and the architecture that a point in them stands for.
+
+A point is a flat mapping such as `{"depth": 2, "input.size": 3, "layer1.filter.count": 24, ...}`.
+Parameters that have no effect, like those of a layer beyond `depth`, are left out.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+
+from rsa_utils.models.family.architecture import Architecture, Layer, Specification, Window
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+Point = Mapping[str, float]
+
+
+def _ascending(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
+    if bounds[0] > bounds[1]:
+        raise ValueError(f"a range is [lowest, highest], not {list(bounds)}")
+    return bounds
+
+
+Ascending = AfterValidator(_ascending)
+Range = Annotated[tuple[float, float], Ascending]
+LogRange = Annotated[tuple[PositiveFloat, PositiveFloat], Ascending]
+Windows = Annotated[tuple[Window, Window], Ascending]
+Count = Annotated[int, Field(ge=1, le=256)]
+Counts = Annotated[tuple[Count, Count], Ascending]
+Exponent = Annotated[float, Field(ge=1, le=100)]
+
+
+class SearchSpace(Specification):
+    """Each field is a range, [lowest, highest]. Together they span 50 parameters.
+
+    Counts, spreads, upper bounds, gains and thresholds are drawn uniformly in their logarithm.
+    """
+
+    depth: Annotated[tuple[Literal[1, 2, 3], Literal[1, 2, 3]], Ascending] = (1, 3)
+    filter_size: Windows = (3, 9)
+    filter_counts: tuple[Counts, Counts, Counts] = ((16, 64), (16, 128), (16, 256))
+    filter_mean: Range = (-1, 1)
+    filter_spread: LogRange = (0.25, 4)
+    filter_seeds: int = Field(5, ge=1, le=100)
+    threshold_lower: Range = (-0.05, 0.05)
+    threshold_upper: LogRange = (0.1, 10)
+    pool_size: Windows = (3, 9)
+    pool_exponent: Annotated[tuple[Exponent, Exponent], Ascending] = (1, 10)
+    normalise_size: Windows = (3, 9)
+    normalise_gain: LogRange = (1 / 32, 32)
+    normalise_threshold: LogRange = (1 / 32, 32)
+
+    @model_validator(mode="after")
+    def _thresholds_apart(self) -> Self:
+        if self.threshold_lower[1] >= self.threshold_upper[0]:
+            raise ValueError("all of threshold_lower must lie below all of threshold_upper")
+        return self
+
+    def check_fits(self, image_size: int) -> None:
+        """Refuse a space with an architecture that is impossible on images of this size."""
+        widest = Layer.model_validate({"filter": {"size": self.filter_size[1]}})
+        Architecture(layers=(widest,) * self.depth[1]).widths(image_size)
+
+    def for_components(self) -> Self:
+        """The part of the space that HMO draws from: its networks have all three layers."""
+        return self.model_copy(update={"depth": (3, 3)})
+
+    def suggest_network(self, trial: "Trial") -> None:
+        """Have an Optuna trial choose the parameters of a whole network."""
+        self._suggest_normalise(trial, "input")
+        for index in range(trial.suggest_int("depth", *self.depth)):
+            name = f"layer{index + 1}"
+            trial.suggest_int(f"{name}.filter.size", *self.filter_size, step=2)
+            trial.suggest_int(f"{name}.filter.count", *self.filter_counts[index], log=True)
+            trial.suggest_int(f"{name}.pool.size", *self.pool_size, step=2)
+            self.suggest_tuning(trial, name)
+            self._suggest_normalise(trial, f"{name}.normalise")
+
+    def suggest_tuning(self, trial: "Trial", name: str) -> None:
+        """Have a trial choose those parameters of a layer that do not set its shape."""
+        trial.suggest_float(f"{name}.filter.mean", *self.filter_mean)
+        trial.suggest_float(f"{name}.filter.spread", *self.filter_spread, log=True)
+        trial.suggest_categorical(f"{name}.filter.seed", range(self.filter_seeds))
+        if trial.suggest_categorical(f"{name}.threshold.clips_below", (0, 1)):
+            trial.suggest_float(f"{name}.threshold.lower", *self.threshold_lower)
+        if trial.suggest_categorical(f"{name}.threshold.clips_above", (0, 1)):
+            trial.suggest_float(f"{name}.threshold.upper", *self.threshold_upper, log=True)
+        trial.suggest_float(f"{name}.pool.exponent", *self.pool_exponent)
+
+    def _suggest_normalise(self, trial: "Trial", name: str) -> None:
+        trial.suggest_int(f"{name}.size", *self.normalise_size, step=2)
+        trial.suggest_categorical(f"{name}.centred", (0, 1))
+        trial.suggest_float(f"{name}.gain", *self.normalise_gain, log=True)
+        trial.suggest_float(f"{name}.threshold", *self.normalise_threshold, log=True)
+
+
+def architecture_at(point: Point) -> Architecture:
+    """The network that a point of `SearchSpace.suggest_network` stands for."""
+    layers = [layer_at(point, f"layer{number + 1}") for number in range(int(point["depth"]))]
+    return Architecture.model_validate({"input": _group(point, "input"), "layers": layers})
+
+
+def layer_at(point: Point, name: str) -> Layer:
+    """The layer whose parameters start with `name`."""
+    steps: dict[str, Any] = {step: _group(point, f"{name}.{step}") for step in Layer.model_fields}
+    steps["threshold"] = {side: steps["threshold"].get(side) for side in ("lower", "upper")}
+    return Layer.model_validate(steps)
+
+
+def _group(point: Point, prefix: str) -> dict[str, float]:
+    split = {name.rpartition("."): value for name, value in point.items()}
+    return {name: value for (start, _, name), value in split.items() if start == prefix}
