@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rsa_utils.errors import InputError
+from rsa_utils.limits import check_limit
+
+MAX_IMAGES = 20_000  # A Gram matrix of so many takes 3.2 GB.
 
 
 def as_trials(responses: ArrayLike, sites: Sequence[str] | None = None) -> np.ndarray:
@@ -20,6 +23,7 @@ def as_trials(responses: ArrayLike, sites: Sequence[str] | None = None) -> np.nd
             "Responses must be numbers, sites x images x trials or sites x images, but got "
             f"{trials.dtype} of shape {trials.shape}. Give a single site the shape 1 x images."
         )
+    check_limit(trials.shape[1], MAX_IMAGES, "images")
     trials = np.atleast_3d(trials if trials.dtype.kind == "f" else trials.astype(float))
     names = sites or [f"{site} (counting from 0)" for site in range(len(trials))]
     for fault, where in (

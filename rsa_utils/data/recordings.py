@@ -71,7 +71,7 @@ class Recordings:
     @cached_property
     def means(self) -> np.ndarray:
         """The mean over trials: (site, image)."""
-        return np.nanmean(self.responses, axis=2, dtype=np.float64)
+        return np.asarray(np.nanmean(self.responses, axis=2, dtype=np.float64))
 
     def in_area(self, area: str) -> "Recordings":
         """Only the sites of one area."""

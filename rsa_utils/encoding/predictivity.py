@@ -98,7 +98,8 @@ def area_predictivity(r: xr.DataArray, reliability: xr.DataArray) -> xr.Dataset:
         ``reliability``, and the counts of ``sites`` used and of unreliable ones ``left_out``.
     """
     unreliable = reliability <= 0
-    r, reliability = r.where(~unreliable), reliability.where(~unreliable)
+    if not unreliable.all():  # Otherwise r is all there is to report.
+        r, reliability = r.where(~unreliable), reliability.where(~unreliable)
 
     return xr.Dataset(
         {
@@ -120,3 +121,13 @@ def split_spread(scores: xr.DataArray) -> xr.DataArray:
     if scores.sizes["split"] == 1:
         return scores.mean("split") * np.nan
     return scores.std("split", ddof=1, skipna=False)
+
+
+def site_scores(r: xr.DataArray, reliability: xr.DataArray) -> xr.DataArray:
+    """What ranks models: explained variance, or `r` if no site has a reliability above 0."""
+    return explained_variance(r, reliability) if (reliability > 0).any() else r
+
+
+def best_layer(r: xr.DataArray, reliability: xr.DataArray) -> int:
+    """Position of the layer whose median site is best predicted, from `r` (layer, split, site)."""
+    return int(site_scores(r.mean("split"), reliability).median("site").fillna(0).values.argmax())

@@ -90,7 +90,7 @@ def copy_groups(items: Iterable[np.ndarray]) -> np.ndarray:
     array([0, 1, 0])
     """
     # Adding 0 turns -0.0 into 0.0, which is equal but has other bytes.
-    digests = [hashlib.sha256(np.ascontiguousarray(item + 0)).hexdigest() for item in items]
+    digests = [hashlib.sha256((item + 0).tobytes()).hexdigest() for item in items]
     return pd.factorize(np.array(digests))[0]
 
 

@@ -22,7 +22,7 @@ class ModelSource:
     settings : everything that its features depend on apart from `needs`, as JSON values.
     grams : a picklable function of the images and then the results of `needs`. An observer is
         given the table of labels in place of the images, and yields nothing if it lacks its own.
-    check : raises `InputError` before any long work, if the model cannot be run.
+    check : raises `InputError` before any long work, if the model cannot run on so many images.
     """
 
     name: str
@@ -30,4 +30,4 @@ class ModelSource:
     settings: Mapping[str, Any] = field(repr=False)
     grams: Callable[..., LayerGrams] = field(repr=False)
     needs: Sequence[Stage] = field(default=(), repr=False)
-    check: Callable[[], object] | None = field(default=None, repr=False)
+    check: Callable[[int], object] | None = field(default=None, repr=False)

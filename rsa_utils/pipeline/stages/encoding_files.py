@@ -1,0 +1,187 @@
+"""Stages that predict a file of responses from a file of features, as `rsa-book encode` does."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from rsa_utils import encoding
+from rsa_utils.data.readers import read_array, read_table, split_variable
+from rsa_utils.data.readers.files import TABLE_FORMATS, list_variables
+from rsa_utils.data.readers.variables import choose, naming
+from rsa_utils.data.recording_files import read_responses
+from rsa_utils.encoding.predictivity import MIN_TEST_IMAGES
+from rsa_utils.encoding.splits import check_splits, label_codes
+from rsa_utils.errors import InputError
+from rsa_utils.pipeline.stage import Stage
+from rsa_utils.pipeline.stages.encoding_data import argument_digest
+from rsa_utils.responses import as_trials
+
+
+@dataclass(frozen=True)
+class EncodingJob:
+    """Checked input: a stage for each split, the sites' reliability, and what to tell the user."""
+
+    stages: list[Stage]
+    reliability: np.ndarray
+    notes: list[str] = field(default_factory=list)
+
+    def scores(self, results: Sequence[xr.Dataset]) -> xr.Dataset:
+        """``r`` (split, site) and ``reliability`` (site), from the results of `stages`."""
+        return xr.concat(results, "split").assign(reliability=("site", self.reliability))
+
+
+def plan_encoding(
+    features: str,
+    responses: str,
+    regression: encoding.Regression,
+    repeats: int = 10,
+    seed: int = 0,
+    groups: str | None = None,
+    splits: Path | None = None,
+) -> EncodingJob:
+    """Read and check the files, each ``FILE`` or ``FILE:VARIABLE``, and draw or replay splits."""
+    values, units = read_responses(responses), _read_features(features)
+    if len(units) != values.shape[1]:
+        raise InputError(
+            f"The features cover {len(units)} images but the responses cover {values.shape[1]}. "
+            f"Features are images x units (here {units.shape}), and responses are sites x images "
+            f"x trials (here {values.shape}). Is one of them transposed?"
+        )
+    trials = as_trials(values)
+    together, notes = _copies(units)
+    if groups:
+        together = encoding.merge_groups(_read_groups(groups, len(units)), together)
+    if splits:
+        held_out = _read_splits(splits, len(units))
+        if any(np.isin(together[test], together[~test]).any() for test in held_out):
+            if groups:
+                raise InputError(
+                    f"{splits} puts images of one group, or copies of one image, on both sides of "
+                    "a split. Hold groups out whole, or leave out --splits."
+                )
+            notes = [f"Warning: {splits} separates copies of an image, which inflates the scores."]
+    else:
+        held_out = encoding.held_out_splits(len(units), repeats, seed, groups=together)
+    regression.check(held_out)
+    check_splits(held_out, len(units), MIN_TEST_IMAGES)
+
+    path, variable = split_variable(features)
+    gram = Stage(
+        "feature_gram",
+        f"Gram matrix of {len(units):,} images x {units[0].size:,} units",
+        partial(_gram, f"{path.absolute()}:{variable}" if variable else str(path.absolute())),
+        {"features": argument_digest(features)},
+        scores=False,
+    )
+    settings = {
+        "responses": argument_digest(responses),
+        "regression": vars(regression),
+        "groups": together.tolist(),
+    }
+    means = np.nanmean(trials, axis=2)
+    stages = [
+        Stage(
+            "encoded_split",
+            f"Fit {len(means)} sites on split {index + 1}",
+            partial(_fit, means, test, regression, together),
+            {**settings, "test": np.flatnonzero(test).tolist()},
+            needs=[gram],
+            scores=False,
+        )
+        for index, test in enumerate(held_out)
+    ]
+    return EncodingJob(stages, encoding.split_half_reliability(trials, seed), notes)
+
+
+def site_table(scores: xr.Dataset) -> pd.DataFrame:
+    """A row a site, numbered from 0: ``site, r, reliability, explained_variance``."""
+    sites = scores[["r", "reliability"]].assign(r=scores["r"].mean("split"))
+    ratio = encoding.explained_variance(sites["r"], sites["reliability"])
+    return sites.assign(explained_variance=ratio).to_dataframe().reset_index()
+
+
+def _read_features(argument: str) -> np.ndarray:
+    path, variable = split_variable(argument)
+    if path.suffix.lower() == ".npy":  # Mapped, because a wide layer may not fit in memory twice.
+        with naming(path):
+            choose(list_variables(path), variable, ())
+            units = np.load(path, mmap_mode="r")
+    else:
+        units = read_array(path, variable)
+    if not units.ndim or not units.size:
+        raise InputError(f"{path} must hold images x units, but has the shape {units.shape}.")
+    return units
+
+
+def _copies(units: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Groups of images with identical features, and a note on them."""
+    groups = encoding.copy_groups(units)
+    distinct, copies = groups.max() + 1, (np.bincount(groups)[groups] > 1).sum()
+    if distinct == 1:
+        raise InputError("The features are the same for every image, so they can predict nothing.")
+    if not copies:
+        return groups, []
+    if distinct <= units[0].size + 1 and all(np.isin(row, (0, 1)).all() for row in units):
+        note = (
+            "The features are a code of labels, so images that share one are not taken as copies."
+        )
+        return np.arange(len(units)), [note]
+    return groups, [f"{copies} images have an exact copy. Copies stay on one side of every split."]
+
+
+def _read_groups(argument: str, n_images: int) -> np.ndarray:
+    path, variable = split_variable(argument)
+    if path.suffix.lower() == ".json":
+        with naming(path):
+            labels = np.array(json.loads(path.read_text("utf-8-sig")))
+    elif path.suffix.lower() in TABLE_FORMATS:
+        table = read_table(path, variable).rename(columns=lambda name: str(name).lower())
+        if "group" not in table and min(table.shape) > 1:
+            raise InputError(f"{path} has several columns. Call the one with the groups `group`.")
+        labels = np.ravel(table.get("group", table))
+        if "group" not in table and len(labels) == n_images - 1:  # A list with no heading.
+            labels = np.append(table.columns, [str(label).lower() for label in labels])
+    else:
+        with naming(path):
+            found = list_variables(path)
+            only = found if variable is None and len(found) == 1 else choose(found, variable, ())
+            labels = np.ravel(next(iter(only.values())).load())
+    with naming(path):
+        return label_codes(labels, n_images, "groups")
+
+
+def _read_splits(path: Path, n_images: int) -> np.ndarray:
+    with naming(path):
+        listed = json.loads(path.read_text("utf-8-sig"))
+        if not (isinstance(listed, list) and listed and all(isinstance(s, list) for s in listed)):
+            raise InputError("must be a list of lists of held-out images, like [[0, 5], [2, 7]].")
+        splits = np.zeros((len(listed), n_images), dtype=bool)
+        for index, images in enumerate(listed):
+            for image in images:
+                if type(image) is not int or not 0 <= image < n_images:
+                    raise InputError(f"lists {image!r}, but images count from 0 to {n_images - 1}.")
+                if splits[index, image]:
+                    raise InputError(f"lists image {image} twice in split {index + 1}.")
+                splits[index, image] = True
+    return splits
+
+
+def _gram(features: str) -> xr.Dataset:
+    return xr.Dataset({"gram": (("row", "column"), encoding.gram_matrix(_read_features(features)))})
+
+
+def _fit(
+    means: np.ndarray,
+    test: np.ndarray,
+    regression: encoding.Regression,
+    groups: np.ndarray,
+    gram: xr.Dataset,
+) -> xr.Dataset:
+    matrix = gram["gram"].values
+    return encoding.neural_predictivity(matrix, means, test[None], regression, groups=groups)[["r"]]

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+from rsa_utils.encoding import Regression, gram_matrix, held_out_splits
+from rsa_utils.encoding.regression import PENALTIES
+from rsa_utils.errors import InputError
+
+
+def problem(images, units, seed=0):
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(images, units)) * np.logspace(0, -1, units) + 5
+    noise = rng.normal(size=(4, images)) * [[0.1], [1], [3], [10]]
+    return features, rng.normal(size=(4, units)) @ features.T + noise, held_out_splits(images)[0]
+
+
+@pytest.mark.parametrize(("images", "units"), [(200, 30), (200, 60), (120, 5000), (40, 100)])
+def test_pls_equals_scikit_learn_fitted_per_site(images, units):
+    features, responses, test = problem(images, units)
+    expected = [
+        PLSRegression(25, scale=False).fit(features[~test], site[~test]).predict(features[test])
+        for site in responses
+    ]
+    for gram in (gram_matrix(features), features @ features.T):
+        np.testing.assert_allclose(Regression().predict(gram, responses, test), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("units", [1, 3, 12])
+def test_pls_with_fewer_units_than_components_is_least_squares(units):
+    features, responses, test = problem(100, units)
+    expected = LinearRegression().fit(features[~test], responses.T[~test]).predict(features[test])
+    predicted = Regression().predict(gram_matrix(features), responses, test)
+    np.testing.assert_allclose(predicted, expected.T, atol=1e-6)
+
+
+@pytest.mark.parametrize("groups", [np.arange(24), np.arange(24) % 10])
+def test_ridge_equals_a_search_that_leaves_out_each_group(groups):
+    features, responses, test = problem(24, 10)
+    x, y = features[~test], responses.T[~test]
+    penalties = PENALTIES * x.var(axis=0).sum()
+    folds = list(LeaveOneGroupOut().split(x, groups=groups[~test]))
+    errors = [((cross_val_predict(Ridge(p), x, y, cv=folds) - y) ** 2).sum(0) for p in penalties]
+    chosen = penalties[np.argmin(errors, axis=0)]
+    assert len(set(chosen)) > 1
+    predicted = Regression("ridge").predict(gram_matrix(features), responses, test, groups)
+    np.testing.assert_allclose(predicted, Ridge(chosen).fit(x, y).predict(features[test]).T)
+
+
+@pytest.mark.parametrize("method", ["pls", "ridge"])
+def test_held_out_responses_and_units_of_measurement_change_nothing(method):
+    features, responses, test = problem(80, 50)
+    before = Regression(method).predict(gram_matrix(features), responses, test)
+    responses[:, test] = 0
+    after = Regression(method).predict(gram_matrix(features * 1e-9), responses, test)
+    np.testing.assert_allclose(after, before, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["pls", "ridge"])
+def test_constant_features_predict_the_training_mean(method):
+    _, responses, test = problem(60, 2)
+    predicted = Regression(method).predict(np.full((60, 60), 0.1), responses, test)
+    np.testing.assert_allclose(predicted.T, np.tile(responses[:, ~test].mean(axis=1), (15, 1)))
+
+
+def test_fewer_images_than_components_is_refused():
+    features, responses, test = problem(32, 50)
+    with pytest.raises(InputError, match=r"24 training images of 32.*25 components"):
+        Regression().predict(gram_matrix(features), responses, test)
+
+
+def test_gram_matrix_spans_blocks_and_names_a_bad_value():
+    features = np.random.default_rng(0).normal(size=(6, 90, 100)).astype(np.float32)
+    centred = features.reshape(6, -1) - features.reshape(6, -1).mean(axis=0, dtype=float)
+    np.testing.assert_allclose(gram_matrix(features), centred @ centred.T)
+    features[4, 50, 1] = np.nan
+    with pytest.raises(InputError, match="image 4, unit 5001"):
+        gram_matrix(features)
