@@ -1,0 +1,122 @@
+"""From a resample's held-out stimuli and subjects to what each fold fits and is scored on."""
+
+import numpy as np
+
+from rsa_utils.rsa.kernels.fits import CONSTANT, Folds, pair_index
+from rsa_utils.rsa.kernels.products import add_rows, aligned_zeros
+from rsa_utils.rsa.kernels.ranks import make_judge, score
+from rsa_utils.rsa.kernels.simd import kernel, padded
+
+
+@kernel
+def drawn_pairs(
+    distinct: np.ndarray, copies: np.ndarray, stimuli: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of distinct drawn stimuli, as condensed indices, and each pair's copies."""
+    pairs = np.empty(len(distinct) * (len(distinct) - 1) // 2, np.intp)
+    _pairs_among(distinct, stimuli, pairs)
+    pair_copies = np.empty(len(pairs))
+    for i in range(len(distinct)):
+        for j in range(i + 1, len(distinct)):
+            pair_copies[pair_index(i, j, len(distinct))] = copies[i] * copies[j]
+    return pairs, pair_copies
+
+
+@kernel
+def take(rdms: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """`rdms[rows][:, pairs]`, padded."""
+    taken = aligned_zeros(len(rows), padded(len(pairs)))
+    for r, row in enumerate(rows):
+        for n in range(len(pairs)):
+            taken[r, n] = rdms[np.uintp(row), np.uintp(pairs[n])]
+    return taken
+
+
+@kernel
+def prepare_folds(
+    brain: np.ndarray,
+    pair_copies: np.ndarray,
+    subject_copies: np.ndarray,
+    held_stimuli: np.ndarray,
+    held_subjects: np.ndarray,
+    offset: bool,
+) -> tuple[Folds, np.ndarray, np.ndarray]:
+    """The folds, each one's judge (fold, test pair), and its two ceilings (fold, 2).
+
+    `brain` is (subject, padded pair); `held_*` are boolean, with one row per fold.
+    """
+    count, stimuli = held_stimuli.shape
+    test = held_stimuli[0].sum()
+    train = stimuli - test
+    folds = Folds(
+        np.empty((count, train), np.intp),
+        np.empty((count, test), np.intp),
+        np.empty((count, train * (train - 1) // 2), np.intp),
+        np.empty((count, test * (test - 1) // 2), np.intp),
+        np.empty((count, train * (train - 1) // 2)),
+        np.empty(count),
+        np.sqrt(pair_copies),
+        offset,
+    )
+    judges, ceilings = np.empty(folds.test_pairs.shape), np.empty((count, 2))
+    # Sums rank as means do, and keep exact ties.
+    everyone, training = np.zeros(brain.shape[1]), np.zeros(brain.shape[1])
+    add_rows(everyone, brain, np.arange(len(brain)), subject_copies)
+    for fold in range(count):
+        _split(held_stimuli[fold], folds.train_stimuli[fold], folds.test_stimuli[fold])
+        _pairs_among(folds.train_stimuli[fold], stimuli, folds.train_pairs[fold])
+        _pairs_among(folds.test_stimuli[fold], stimuli, folds.test_pairs[fold])
+        judged = held_subjects[fold].sum()
+        fitted, tested = np.empty(len(brain) - judged, np.intp), np.empty(judged, np.intp)
+        _split(held_subjects[fold], fitted, tested)
+        training.fill(0)
+        add_rows(training, brain, fitted, subject_copies[fitted])
+        _set_target(folds, fold, training, subject_copies[fitted].sum())
+        pairs = folds.test_pairs[fold]
+        copies = pair_copies[pairs]
+        judge = make_judge(take(brain, tested, pairs), subject_copies[tested], copies)
+        for n in range(len(judge)):
+            judges[fold, n] = judge[n]
+        ceilings[fold, 0] = score(training[pairs], judge, copies)
+        ceilings[fold, 1] = score(everyone[pairs], judge, copies)
+    return folds, judges, ceilings
+
+
+@kernel
+def _pairs_among(chosen: np.ndarray, stimuli: int, pairs: np.ndarray) -> None:
+    """Fill `pairs` with the condensed indices of all pairs of `chosen`, which is ascending."""
+    at = 0
+    for n in range(len(chosen)):
+        first = pair_index(chosen[n], 0, stimuli)
+        for m in range(np.uintp(n + 1), np.uintp(len(chosen))):
+            pairs[np.uintp(at)] = first + chosen[m]
+            at += 1
+
+
+@kernel
+def _split(held: np.ndarray, train: np.ndarray, test: np.ndarray) -> None:
+    tested = 0
+    for index in range(len(held)):
+        if held[index]:
+            test[tested] = index
+            tested += 1
+        else:
+            train[index - tested] = index
+
+
+@kernel
+def _set_target(folds: Folds, fold: int, summed: np.ndarray, subjects: float) -> None:
+    """The training subjects' mean RDM on the training pairs, centred if an offset is fitted."""
+    pairs, target, roots = folds.train_pairs[fold], folds.targets[fold], folds.roots
+    weighted = copies = square = 0.0
+    if folds.offset:
+        for pair in pairs:
+            weighted += roots[np.uintp(pair)] ** 2 * summed[np.uintp(pair)]
+            copies += roots[np.uintp(pair)] ** 2
+    mean, share = weighted / max(copies, 1.0), 1 / subjects
+    for n, pair in enumerate(pairs):
+        target[n] = roots[np.uintp(pair)] * (summed[np.uintp(pair)] - mean) * share
+        square += target[n] ** 2
+    folds.norms[fold] = np.sqrt(square)
+    if square <= CONSTANT * copies * (mean * share) ** 2:
+        target.fill(0)

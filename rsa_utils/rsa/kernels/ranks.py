@@ -1,0 +1,86 @@
+"""Spearman correlations over distinct pairs, each of which stands for several tied copies."""
+
+import numpy as np
+
+from rsa_utils.rsa.kernels.simd import (
+    LANES,
+    add_if_less,
+    kernel,
+    load,
+    load_one,
+    padded,
+    splat,
+    store,
+)
+
+# Up to this many values, comparing all with all in vector registers is faster than sorting.
+FEW = 800
+
+
+@kernel
+def unit_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Centred mid-ranks r with `sum(copies * r**2) == 1`, or zeros if the values are all equal."""
+    count = len(copies)
+    ranks = _count_below(values, copies) if count <= FEW else _sort_below(values, copies)
+    everything = copies.sum()
+    tied = np.zeros(int(everything), np.float32)  # equal values have equally many below them
+    for n in range(count):
+        tied[np.uintp(ranks[n])] += copies[n]
+    square = 0.0
+    for n in range(count):
+        ranks[n] += (tied[np.uintp(ranks[n])] - everything) / 2
+        square += copies[n] * ranks[n] ** 2
+    scale = 1 / np.sqrt(square) if square > 0 else 0.0
+    for n in range(count):
+        ranks[n] *= scale
+    return ranks[:count]
+
+
+@kernel
+def make_judge(subjects: np.ndarray, subject_copies: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """The vector whose product with `unit_ranks` is the mean correlation with these subjects."""
+    judge, everyone = np.zeros(len(copies)), subject_copies.sum()
+    for s in range(len(subjects)):
+        ranks, share = unit_ranks(subjects[s], copies), subject_copies[s] / everyone
+        for n in range(len(copies)):
+            judge[n] += share * copies[n] * ranks[n]
+    return judge
+
+
+@kernel
+def score(prediction: np.ndarray, judge: np.ndarray, copies: np.ndarray) -> float:
+    """The prediction's mean Spearman correlation with the judge's subjects."""
+    ranks, correlation = unit_ranks(prediction, copies), 0.0
+    for n in range(len(judge)):
+        correlation += ranks[n] * judge[n]
+    return correlation
+
+
+@kernel
+def _count_below(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    count = len(copies)
+    below = np.zeros(padded(count) + LANES)
+    for n in range(count):
+        below[n] = values[n]
+    for start in range(0, count, 2 * LANES):
+        near, far = load(below, start), load(below, start + LANES)
+        near_sum = far_sum = splat(0.0)
+        for n in range(count):
+            value, amount = load_one(values, n), load_one(copies, n)
+            near_sum = add_if_less(near_sum, amount, value, near)
+            far_sum = add_if_less(far_sum, amount, value, far)
+        store(below, start, near_sum)
+        store(below, start + LANES, far_sum)
+    return below
+
+
+@kernel
+def _sort_below(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    below = np.empty(len(copies))
+    passed, level, previous = 0.0, 0.0, -np.inf
+    for n in np.argsort(values[: len(copies)], kind="mergesort"):
+        if values[n] > previous:
+            level, previous = passed, values[n]
+        below[n] = level
+        passed += copies[n]
+    return below

@@ -1,0 +1,63 @@
+"""Summaries and tests of scores that have a `bootstrap` dimension."""
+
+import numpy as np
+import xarray as xr
+
+ALPHA = 0.05
+
+
+def summarise(scores: xr.DataArray) -> xr.Dataset:
+    """The bootstrap distribution's `mean`, `sd` and central 95% interval (`low`, `high`)."""
+    low, high = scores.quantile([0.025, 0.975], "bootstrap", skipna=False).drop_vars("quantile")
+    mean = scores.mean("bootstrap", skipna=False)
+    sd = np.sqrt(
+        ((scores - mean) ** 2).sum("bootstrap", skipna=False)
+        / max(scores.sizes["bootstrap"] - 1, 1)
+    )
+    return xr.Dataset({"mean": mean, "sd": sd, "low": low, "high": high})
+
+
+def p_greater(first: xr.DataArray, second: xr.DataArray | float = 0.0) -> xr.DataArray:
+    """The one-tailed p-value for `first > second`: the share of resamples in which it is not.
+
+    Both must come from the same resamples.
+
+    >>> float(p_greater(xr.DataArray([0.3, 0.1, 0.2, -0.1], dims="bootstrap")))
+    0.25
+    """
+    difference = first - second
+    return (difference <= 0).where(difference.notnull()).mean("bootstrap", skipna=False)
+
+
+def corrected_variance(
+    both: xr.DataArray, subjects: xr.DataArray, stimuli: xr.DataArray, sizes: tuple[int, int]
+) -> xr.DataArray:
+    """The variance of a score, without counting measurement noise thrice (Schütt et al. 2023).
+
+    The arguments are scores from resampling both factors, subjects alone and stimuli alone, and
+    the numbers of subjects and stimuli. With a = n / (n - 1) for each factor, the estimate is
+
+        a_sub v_sub + a_stim v_stim - a_sub a_stim (v_both - v_sub - v_stim),
+
+    kept at or above either single-factor variance, and at or below `v_both`.
+    """
+    v_both, v_subjects, v_stimuli = (s.var("bootstrap", ddof=1) for s in (both, subjects, stimuli))
+    a_subjects, a_stimuli = (size / (size - 1) for size in sizes)
+    noise = a_subjects * a_stimuli * (v_both - v_subjects - v_stimuli)
+    estimate = a_subjects * v_subjects + a_stimuli * v_stimuli - noise
+    return estimate.clip(a_subjects * v_subjects).clip(a_stimuli * v_stimuli).clip(max=v_both)
+
+
+def has_signal(ceiling: xr.DataArray) -> bool:
+    """Whether subjects agree at all: the lower ceiling's 95% interval lies above zero."""
+    return bool(summarise(ceiling.sel(bound="lower")).low > 0)
+
+
+def explainable_share(scores: xr.DataArray, ceiling: xr.DataArray) -> xr.DataArray:
+    """The share of explainable rank variance: the mean score squared, over the mean squared bound.
+
+    A negative score explains nothing. Without `has_signal` there is nothing to explain, and the
+    share is NaN.
+    """
+    explainable = (ceiling.mean("bootstrap") ** 2).mean("bound") if has_signal(ceiling) else np.nan
+    return scores.mean("bootstrap").clip(min=0) ** 2 / explainable

@@ -1,0 +1,39 @@
+"""Are two models' scores closer than the data can be expected to resolve?"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from rsa_utils.stats.bootstrap import ALPHA, summarise
+
+
+def equivalence_margin(lower_ceiling: xr.DataArray) -> float:
+    """Half the width of the lower ceiling's 95% interval: that interval, centred on zero."""
+    interval = summarise(lower_ceiling)
+    return float(interval.high - interval.low) / 2
+
+
+def pairwise_equivalence(scores: xr.DataArray, margin: float) -> pd.DataFrame:
+    """Two one-sided bootstrap tests for each pair of models in `scores` (bootstrap, model).
+
+    `p` is the larger share of differences at or beyond either margin, times the number of pairs
+    (Bonferroni). A pair is `equivalent` if that is below 0.05, and `outside` if, by the same
+    standard, its difference lies beyond a margin. A pair can be neither.
+    """
+    values = scores.transpose("bootstrap", "model").values
+    pairs = np.array(list(combinations(range(values.shape[1]), 2)), int).reshape(-1, 2)
+    differences = values[:, pairs[:, 0]] - values[:, pairs[:, 1]]
+    beyond = np.maximum((differences >= margin).mean(axis=0), (differences <= -margin).mean(axis=0))
+    p = np.minimum(beyond * len(pairs), 1)
+    return pd.DataFrame(
+        {
+            "first": scores.model.values[pairs[:, 0]],
+            "second": scores.model.values[pairs[:, 1]],
+            "difference": differences.mean(axis=0),
+            "p": p,
+            "equivalent": p < ALPHA,
+            "outside": (1 - beyond) * len(pairs) < ALPHA,
+        }
+    )
