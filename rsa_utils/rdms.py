@@ -111,7 +111,9 @@ def _settle(owner: RDMs | LayeredModel, stack: str, names: str, kind: str, most:
     matrices = _square_stack(getattr(owner, stack), kind, most)
     count, size, _ = matrices.shape
     given = getattr(owner, names)
-    labels = _labels(given if len(given) else [f"{kind} {i + 1}" for i in range(count)], count, kind)
+    labels = _labels(
+        given if len(given) else [f"{kind} {i + 1}" for i in range(count)], count, kind
+    )
     stimuli = None if owner.stimuli is None else _labels(owner.stimuli, size, "stimulus")
     for matrix, label in zip(matrices, labels, strict=True):
         where = label if label.startswith(kind) else f"{kind} {label!r}"

@@ -13,7 +13,9 @@ import numpy as np
 import xarray as xr
 from filelock import FileLock
 
+from rsa_utils.data.download import cache_folder
 from rsa_utils.errors import InputError
+from rsa_utils.pipeline.paths import RESULTS
 
 FORMAT_VERSION = 1
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
@@ -52,6 +54,11 @@ class Store:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def user_store(shipped: bool = True) -> Store:
+    """The user's own store and, if `shipped`, the results that come with the book."""
+    return Store(cache_folder().absolute() / "results", RESULTS if shipped else None)
 
 
 def write_result(

@@ -1,0 +1,36 @@
+title: Networks and the ventral stream
+author: the rsa-book contributors
+copyright: "2027"
+only_build_toc_files: true
+
+# `rsa-book build` has run the notebooks already.
+execute:
+  execute_notebooks: "off"
+
+bibtex_bibfiles: [book/references.bib]
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: false
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - sphinx_exercise
+  config:
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    default_role: code
+    html_css_files: [book.css]
+    html_context: {default_mode: light}
+    html_static_path: [book/static]
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_output_stderr: remove
+    nb_render_markdown_format: myst
+    smartquotes: false
+    suppress_warnings: []

@@ -1,0 +1,72 @@
+"""A notebook's view of its study: parameters in, results and claims out."""
+
+import ast
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+from IPython import get_ipython
+from IPython.display import HTML, display
+
+from rsa_utils.errors import InputError, suggest
+from rsa_utils.pipeline.claims import Claim
+from rsa_utils.pipeline.page import Page, table_html
+from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.stage import Stage
+from rsa_utils.pipeline.store import user_store
+from rsa_utils.pipeline.study import Study, load_study
+
+PAPERMILL_HEADING = "# Parameters\n"
+
+
+@dataclass(frozen=True)
+class Chapter(Page):
+    """A page that rests on a study."""
+
+    study: Study
+
+    def results(self, stages: Sequence[Stage]) -> list[xr.Dataset]:
+        """Each stage's result, read from the store or else computed now."""
+        return Runner(user_store(self.study.shipped_results)).results(stages)
+
+    def claims(self, claims: Iterable[Claim]) -> None:
+        """Show claims and hand them to the scorecard, if the study is about the papers."""
+        rows = [asdict(claim) for claim in claims]
+        if not (rows and self.study.papers):
+            return
+        table = pd.DataFrame(rows)
+        varying = [name for name in ("data", "recipe") if table[name].nunique() > 1]
+        shown = table[["claim", "published", "recomputed", *varying, "verdict"]]
+        caption = "The paper's claims beside this run. The scorecard gives each verdict's rule."
+        display(HTML(table_html(shown, caption)), metadata={"claims": rows})
+
+
+def open_chapter(**settings: str) -> Chapter:
+    """Load the study that the running notebook's parameters describe.
+
+    Every notebook has the parameters `study`, `seed` and `overrides`. `settings` maps each of its
+    other parameters to the study setting that it changes: `folds="rsa.folds"`.
+    """
+    shell = get_ipython()
+    if shell is None:
+        raise InputError("A chapter is a notebook. Run it in Jupyter, or with papermill.")
+    return Chapter(study_from_parameters(shell.user_ns, shell.user_ns["In"], settings))
+
+
+def study_from_parameters(
+    values: Mapping[str, Any], cells: Sequence[str], settings: Mapping[str, str]
+) -> Study:
+    """The study for a notebook whose variables are `values`, after it has run `cells`."""
+    settings = {"seed": "seed", **settings}
+    known = {"study", "overrides", *settings}
+    injected = "\n".join(cell for cell in cells if cell.startswith(PAPERMILL_HEADING))
+    for node in ast.walk(ast.parse(injected)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id not in known:
+            hint = suggest(node.id, known)
+            raise InputError(f"This notebook has no parameter {node.id!r}. {hint}")
+    if not isinstance(values["overrides"], Mapping):
+        raise InputError("`overrides` is a mapping. With papermill: -y 'overrides: {folds: 20}'")
+    chosen = {path: values[name] for name, path in settings.items() if values[name] is not None}
+    return load_study(values["study"], {**values["overrides"], **chosen})

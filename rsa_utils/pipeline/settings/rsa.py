@@ -1,0 +1,85 @@
+"""The `rsa` section of a study: brain RDMs, the models to compare with them, and sizes."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo, model_validator
+
+from rsa_utils import limits
+from rsa_utils.data.rdm_sets import RDM_SETS
+from rsa_utils.errors import suggest
+from rsa_utils.models.catalogue import NetworkSpec
+from rsa_utils.pipeline.settings.base import Section, UserPath, resolve_path
+
+Bootstraps = Annotated[int, Field(ge=2, le=limits.MAX_BOOTSTRAPS)]
+Folds = Annotated[int, Field(ge=1, le=limits.MAX_FOLDS)]
+
+
+def _name_or_path(*names: str) -> AfterValidator:
+    """Keep the name of a public data set as text. Anything else is a user's `Path`."""
+
+    def validate(value: str | Path, info: ValidationInfo) -> str | Path:
+        if value in names:
+            return value
+        try:
+            return resolve_path(value, info)
+        except ValueError as error:
+            hint = suggest(str(value), names)
+            raise ValueError(f"{error}, and no data set has that name. {hint}") from None
+
+    return AfterValidator(validate)
+
+
+class Brain(Section):
+    """One RDM per subject, and the distance that they were computed with."""
+
+    data: Annotated[str | Path, _name_or_path(*RDM_SETS)]
+    distance: Literal["correlation", "cosine", "crossnobis", "euclidean", "mahalanobis"]
+
+    @model_validator(mode="after")
+    def _distance_is_the_data_sets(self) -> Self:
+        if isinstance(self.data, str) and RDM_SETS[self.data].distance != self.distance:
+            raise ValueError(f"{self.data} holds {RDM_SETS[self.data].distance} distances")
+        return self
+
+
+class Sizes(Section):
+    """How many resamples to draw, and how many cross-validation folds in each."""
+
+    bootstraps: Bootstraps = 1000
+    folds: Folds = 200
+
+
+class RSASettings(Sizes):
+    """See docs/studies.md for each setting."""
+
+    brain: Brain
+    stimuli: Annotated[str | Path, _name_or_path("kriegeskorte92", "cichy92")] | None = None
+    reference_images: Annotated[str | Path, _name_or_path("caltech101")] | None = None
+    reference_count: PositiveInt | None = None
+    background: int = Field(128, ge=0, le=255)
+    components: int = Field(100, ge=1, le=limits.MAX_COMPONENTS)
+    networks: list[NetworkSpec] = Field(default_factory=list)
+    untrained: bool = True
+    models: list[UserPath] = Field(default_factory=list)
+    resample: Literal["both", "subjects", "stimuli"] = "both"
+    test_stimuli: PositiveInt | None = None
+    test_subjects: PositiveInt | None = None
+    offset: bool = True
+    recipe_comparison: Sizes | None = None
+    paper_data: Sizes | None = None
+
+    @property
+    def normalised(self) -> bool:
+        """Whether activation patterns are centred and scaled, to match the brain's distance."""
+        return self.brain.distance in ("correlation", "cosine")
+
+    @model_validator(mode="after")
+    def _networks_can_run(self) -> Self:
+        if self.networks and self.stimuli is None:
+            raise ValueError("networks need `stimuli`: the images that the subjects saw")
+        for name, count in Counter(network.name for network in self.networks).items():
+            if count > 1:
+                raise ValueError(f"the network {name!r} is listed {count} times")
+        return self

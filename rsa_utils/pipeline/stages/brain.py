@@ -1,0 +1,105 @@
+"""A study's brain RDMs, and their noise ceiling."""
+
+from functools import partial
+from pathlib import Path
+
+import xarray as xr
+
+from rsa_utils.data import registry
+from rsa_utils.data.rdm_sets import RDM_SETS, load_rdm_set
+from rsa_utils.data.readers import read_rdms, split_variable
+from rsa_utils.errors import InputError
+from rsa_utils.pipeline.settings.rsa import RSASettings
+from rsa_utils.pipeline.stage import Stage, file_digest
+from rsa_utils.pipeline.study import Study
+from rsa_utils.rdms import RDMs
+from rsa_utils.rsa.ceiling import noise_ceiling
+
+PAPER_BRAIN = "storrs62"
+
+
+def stages(study: Study) -> list[Stage]:
+    """The whole-RDM noise ceiling of each of `brains(study)`."""
+    return [
+        Stage(
+            "ceiling",
+            f"noise ceiling of {describe_brain(data)}",
+            _ceiling,
+            {},
+            needs=[brain_stage(data)],
+        )
+        for data in brains(study)
+    ]
+
+
+def downloads(study: Study) -> list[str]:
+    """The public data sets among `brains(study)`."""
+    return [RDM_SETS[data].path for data in brains(study) if isinstance(data, str)]
+
+
+def rsa_settings(study: Study) -> RSASettings:
+    """The study's `rsa` section, which the caller cannot do without."""
+    if study.rsa is None:
+        raise InputError("This chapter needs a study with an `rsa` section.")
+    return study.rsa
+
+
+def brains(study: Study) -> list[str | Path]:
+    """The paper's own subjects, if the study has them, and then the study's."""
+    rsa = rsa_settings(study)
+    return list(dict.fromkeys([PAPER_BRAIN] * bool(rsa.paper_data) + [rsa.brain.data]))
+
+
+def describe_brain(data: str | Path) -> str:
+    """How pages refer to a data set or a user's file."""
+    return RDM_SETS[data].description if isinstance(data, str) else data.name
+
+
+def read_brain(data: str | Path) -> RDMs:
+    """A public data set by name, or a user's file or folder by `Path`."""
+    return load_rdm_set(data) if isinstance(data, str) else read_rdms(*split_variable(data))
+
+
+def load_brain(study: Study) -> RDMs:
+    """The study's brain RDMs."""
+    return read_brain(rsa_settings(study).brain.data)
+
+
+def brain_inputs(study: Study) -> dict[str, str | None]:
+    """What identifies the study's brain RDMs in a fingerprint."""
+    return _inputs(rsa_settings(study).brain.data)
+
+
+def file_inputs(source: Path) -> dict[str, str | None]:
+    """What identifies a user's `FILE` or `FILE:VARIABLE` in a fingerprint."""
+    path, variable = split_variable(source)
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    return {"hash": file_digest(path), "format": path.suffix.lower(), "variable": variable}
+
+
+def brain_stage(data: str | Path) -> Stage:
+    """The RDMs, parsed once for all the stages that use them. `as_rdms` reads the result."""
+    label = f"reading {describe_brain(data)}"
+    return Stage("brain", label, partial(_read, data), _inputs(data), scores=False)
+
+
+def as_rdms(result: xr.Dataset) -> RDMs:
+    """The result of `brain_stage`."""
+    return RDMs(result.rdms.values, result.subject.values, result.attrs["stimuli"])
+
+
+def _inputs(data: str | Path) -> dict[str, str | None]:
+    if isinstance(data, str):
+        return {"name": data, "hash": registry.digest(RDM_SETS[data].path)}
+    return file_inputs(data)
+
+
+def _read(data: str | Path) -> xr.Dataset:
+    brain = read_brain(data)
+    rdms = (("subject", "row", "column"), brain.matrices)
+    return xr.Dataset({"rdms": rdms}, {"subject": list(brain.names)}, {"stimuli": brain.stimuli})
+
+
+def _ceiling(brain: xr.Dataset) -> xr.Dataset:
+    return xr.Dataset({"ceiling": noise_ceiling(as_rdms(brain)), "stimuli": brain.sizes["row"]})

@@ -1,0 +1,50 @@
+"""Keep users' text as text in Markdown, HTML and spreadsheets."""
+
+import re
+from collections.abc import Iterable
+from string import Formatter
+from typing import Any
+
+import pandas as pd
+
+
+def escape_markdown(text: str) -> str:
+    r"""Text that Markdown shows as it is, on one line.
+
+    >>> print(escape_markdown("<b>$x_1$</b>"))
+    \<b\>\$x\_1\$\<\/b\>
+    """
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.splitlines()))
+
+
+class _MarkdownFormatter(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = join_words(value) if isinstance(value, list) else format(value, format_spec)
+        return escape_markdown(text) if isinstance(value, str | list) else text
+
+
+def fill_markdown(template: str, **values: Any) -> str:
+    """`template.format(**values)` in which strings are escaped and lists are joined.
+
+    >>> fill_markdown("**{names}**: {r:.2f}", names=["a", "b"], r=0.456)
+    '**a and b**: 0.46'
+    """
+    return _MarkdownFormatter().vformat(template, (), values)
+
+
+def join_words(words: Iterable[object]) -> str:
+    """A list as it is written in a sentence.
+
+    >>> join_words(["V1", "V2", "V4"])
+    'V1, V2 and V4'
+    """
+    texts = [str(word) for word in words]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]])) or "none"
+
+
+def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    formula = r"^(?![-+]?\d*\.?\d+$)(?=[-+=@\t\r])"
+    return table.replace(formula, "'", regex=True).rename(
+        columns=lambda name: re.sub(formula, "'", str(name))
+    )

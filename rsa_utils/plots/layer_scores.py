@@ -1,0 +1,113 @@
+"""Scores layer by layer."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rsa_utils.plots.style import (
+    BLUE,
+    PALETTE,
+    TRAINED,
+    UNTRAINED,
+    draw_ceiling,
+    new_figure,
+    panel_grid,
+)
+from rsa_utils.rsa.scores import ModelScores
+from rsa_utils.stats.bootstrap import ALPHA, p_greater
+
+SCORE_LABEL = "Spearman correlation with brain"
+_MANY_LAYERS = 30
+
+
+def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure:
+    """A panel per model, for the comparison "training" (Figure 3) or "fitting" (Figure 4).
+
+    Lines are bootstrap means, and bands standard deviations. Marks show the one-tailed tests. A
+    model with many layers gets a row of its own.
+    """
+    wide = [name for name, model in models.items() if len(model.depth) > _MANY_LAYERS]
+    narrow = [name for name in models if name not in wide]
+    columns = max(1, min(len(narrow), 2 if len(narrow) == 4 else 3))
+    rows = -(-len(narrow) // columns)
+    figure, axes = panel_grid(rows * columns + len(wide) * columns, columns, sharey=True)
+    grid = axes[0].get_subplotspec().get_gridspec()
+    panels = dict(zip(narrow, axes, strict=False))
+    for row, name in enumerate(wide, start=rows):
+        panels[name] = axes[row * columns]
+        panels[name].set_subplotspec(grid[row, :])
+    for spare in set(axes) - set(panels.values()):
+        spare.remove()
+    for name, panel in panels.items():
+        _draw_model(panel, models[name], compare)
+        panel.set_title(name)
+    bottom, top = axes[0].get_ylim()
+    axes[0].set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
+    figure.supylabel(SCORE_LABEL, fontsize="medium")
+    entries = {}
+    for panel in panels.values():
+        handles, labels = panel.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3)
+    return figure
+
+
+def plot_scores_by_depth(models: Mapping[str, ModelScores]) -> Figure:
+    """Every network's fitted layers on one pair of axes, by absolute and by relative depth."""
+    figure, (absolute, relative) = new_figure(1, 2, height=3.6, sharey=True)
+    lines = []
+    for index, model in enumerate(models.values()):
+        mean = model.layers("fitted").mean("bootstrap")
+        style = {"color": PALETTE[index % len(PALETTE)], "marker": "osD^vP<>X"[index % 9]}
+        lines += absolute.plot(model.depth, mean, markersize=2.5, linewidth=1, **style)
+        relative.plot(model.depth / model.depth[-1], mean, markersize=2.5, linewidth=1, **style)
+    for panel in (absolute, relative):
+        draw_ceiling(panel, *model.trained.ceiling.mean("bootstrap").values)
+    absolute.set(xlabel="depth (processing steps)", ylabel=SCORE_LABEL)
+    relative.set(xlabel="depth as a share of the network's")
+    figure.legend(lines, list(models), loc="outside lower center", ncols=4)
+    return figure
+
+
+def _draw_model(panel: Axes, model: ModelScores, compare: str) -> None:
+    if compare == "training":
+        curves = [
+            ("untrained", model.layers("raw", "untrained"), UNTRAINED["pca"]),
+            ("trained", model.layers("raw"), BLUE),
+        ]
+    else:
+        variants = ["raw", "fitted"] if model.has_components else ["raw"]
+        curves = [(variant, model.layers(variant), TRAINED[variant]) for variant in variants]
+    depth, ceiling = model.depth, model.trained.ceiling
+    size = 2.2 if len(depth) > _MANY_LAYERS else 3.5
+    for label, scores, colour in curves:
+        _draw_curve(panel, depth, scores, colour, label=label, markersize=size)
+    lower, upper = ceiling.mean("bootstrap").values
+    draw_ceiling(panel, lower, upper)
+    last_label, last, colour = curves[-1]
+    if len(curves) == 2:
+        better = depth[(p_greater(last, curves[0][1]) < ALPHA).values]
+        where = panel.get_xaxis_transform()
+        label = f"{last_label} above {curves[0][0]} (p < 0.05)"
+        marks = np.full(len(better), 0.035)
+        panel.plot(better, marks, "*", color=colour, ms=size + 1.5, transform=where, label=label)
+    reached = depth[(p_greater(ceiling.sel(bound="lower"), last) >= ALPHA).values]
+    marks = np.full(len(reached), (lower + upper) / 2)
+    label = "not significantly below the ceiling"
+    panel.plot(reached, marks, "o", color="black", fillstyle="none", ms=size + 0.5, label=label)
+    panel.axhline(0, color="black", linewidth=0.4, zorder=0)
+    panel.set_xlabel("layer" if model.anatomy is None else "depth (processing steps)")
+    panel.locator_params(axis="x", integer=True, min_n_ticks=1)
+
+
+def _draw_curve(
+    panel: Axes, depth: np.ndarray, scores: xr.DataArray, colour: str, **line: object
+) -> None:
+    mean, sd = scores.mean("bootstrap").values, scores.std("bootstrap").values
+    if len(depth) == 1:
+        panel.errorbar(depth, mean, sd, color=colour)
+    panel.fill_between(depth, mean - sd, mean + sd, color=colour, alpha=0.2, linewidth=0)
+    panel.plot(depth, mean, "o-", color=colour, linewidth=1.2, **line)
