@@ -1,6 +1,12 @@
 """Image files, read as a viewer shows them, and only when they are needed."""
 
+import hashlib
+import io
+import os
+import re
+import unicodedata
 import zipfile
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -55,12 +61,25 @@ class ImageFiles(Sequence[np.ndarray]):
         return replace(self, files=[self.files[position] for position in positions])
 
     def matched_to(self, labels: Sequence[str]) -> "ImageFiles":
-        """The images in the order of `labels`: file names, with or without their endings."""
-        endings = all(label.lower().endswith(SUFFIXES) for label in labels)
-        names = [file.name for file in self.files] if endings else self.labels
+        """The images in the order of `labels`: file names in any case, with or without endings.
+
+        Numbered files that share no name with the labels keep their order, unless the labels
+        carry numbers in another. Any other difference is an error.
+        """
+        wanted = [_bare(label) for label in labels]
+        names = [_bare(file.name) for file in self.files]
         for name in (name for name, times in Counter(names).items() if times > 1):
             raise InputError(f"Several image files are called {name!r}. Keep one of them.")
-        return self.take(order_by_label(names, labels))
+        if len(names) == len(wanted) and set(names).isdisjoint(wanted):
+            numbers = [_numbers(label) for label in wanted]
+            if all(map(_numbers, names)) and numbers == sorted(numbers):
+                return self
+        return self.take(order_by_label(names, wanted))
+
+    def digest(self) -> str:
+        """A hash of the files' order, names and contents, and of the background."""
+        hashes = [(file.name, hashlib.sha256(_read(file)).hexdigest()) for file in self.files]
+        return hashlib.sha256(repr((hashes, self.background)).encode()).hexdigest()
 
     def check(self) -> None:
         """Read every file, so that a damaged one is named before any long work."""
@@ -92,8 +111,9 @@ def open_images(path: str | Path, background: Colour = GREY) -> ImageFiles:
     path = Path(path)
     found: dict[str, File]
     if path.is_dir():
-        inside = path.glob("**/*")
-        found = {file.relative_to(path).as_posix(): file for file in inside if not file.is_dir()}
+        walk = os.walk(path, followlinks=True)
+        inside = [Path(folder, name) for folder, _, names in walk for name in names]
+        found = {file.relative_to(path).as_posix(): file for file in inside}
     elif zipfile.is_zipfile(path):
         archive = zipfile.Path(path)
         found = {name: archive / name for name in archive.root.namelist() if name[-1] != "/"}
@@ -108,20 +128,14 @@ def open_images(path: str | Path, background: Colour = GREY) -> ImageFiles:
 
 def read_image(file: File, background: Colour = GREY) -> np.ndarray:
     """One file as a uint8 array (height, width, 3): upright, and on the background colour."""
+    contents = io.BytesIO(_read(file))
     try:
-        with file.open("rb") as stream, Image.open(stream) as image:
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-            shown = _eight_bit(image)
-    except (
-        OSError,
-        ValueError,
-        SyntaxError,
-        zipfile.BadZipFile,
-        Image.DecompressionBombError,
-    ) as e:
-        cause = "its format is not recognised" if isinstance(e, Image.UnidentifiedImageError) else e
-        raise InputError(f"The image {file} cannot be read: {cause}. Replace or remove it.") from e
+        with Image.open(contents) as image:
+            shown = _eight_bit(ImageOps.exif_transpose(image))
+    except Image.UnidentifiedImageError:
+        raise _unreadable(file, "its format is not recognised") from None
+    except Exception as error:  # each format's decoder has errors of its own
+        raise _unreadable(file, error) from error
     if shown.has_transparency_data:
         colour = (background,) * 3 if isinstance(background, int) else background
         shown = Image.alpha_composite(Image.new("RGBA", shown.size, colour), shown.convert("RGBA"))
@@ -144,6 +158,27 @@ def spread_over_folders(paths: Sequence[str], count: int, seed: int) -> list[int
         rounds.append((taken[folder], rank, int(position)))
         taken[folder] += 1
     return sorted(position for _, _, position in sorted(rounds)[:count])
+
+
+def _read(file: File) -> bytes:
+    try:
+        return file.read_bytes()
+    except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise _unreadable(file, error) from error
+
+
+def _unreadable(file: File, cause: object) -> InputError:
+    return InputError(f"The image {file} cannot be read: {cause}. Replace or remove it.")
+
+
+def _bare(name: str) -> str:
+    """A name as it is compared: macOS stores accents decomposed, and Windows ignores case."""
+    name = unicodedata.normalize("NFC", name).casefold()
+    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
+
+
+def _numbers(name: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", name)]
 
 
 def _is_image(name: PurePosixPath) -> bool:

@@ -9,9 +9,9 @@ import psutil
 
 from rsa_utils.data.download import cache_folder
 from rsa_utils.errors import InputError
+from rsa_utils.models.components import BLOCK_UNITS
 
 GB = 1e9
-BLOCK_UNITS = 16_000
 SQUARE_MATRICES = 8  # images x images, in float64, that may be alive at once
 LIVE_OUTPUTS = 8  # copies of the largest layer's output that may be alive during a forward pass
 # A larger output would be mapped afresh by the allocator for every batch.
@@ -29,6 +29,7 @@ class Resources:
     memory_gb : for weights, activations and Gram matrices. None is half the machine's RAM.
     scratch_gb : disk for activations that do not fit in memory. Less means more passes.
     batch_size : images in one forward call. None chooses it from the layers' sizes.
+    block_units : the most units whose products are summed in one call.
     """
 
     device: str = "cpu"

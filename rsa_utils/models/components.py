@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import blas, eigh
+from scipy.sparse.linalg import LinearOperator, eigsh
 
+BLOCK_UNITS = 16_000  # summed at the patterns' precision; blocks are added up in float64
 # Relative error of a long dot product, in units of the machine's epsilon.
 PRODUCT_ERROR = 2
 # How many times its squared rounding error a quantity must be, to count as signal.
 LAYER_MARGIN = 1e4
 DISTANCE_MARGIN = 10
 COMPONENT_MARGIN = 2
+# Lanczos iteration beats a dense solver above this size, if few eigenpairs are wanted.
+LANCZOS_SIZE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +131,26 @@ class Moments:
         return Gram(matrix, error * shrink**2 + PRODUCT_ERROR * np.finfo(float).eps * from_u**2)
 
 
+def gram_of(patterns: np.ndarray, normalised: bool = False) -> Gram:
+    """The Gram matrix of patterns (image, unit) that are in memory, at their own precision.
+
+    >>> gram_of(np.array([[1.0, 2, 3], [6, 4, 2]]), normalised=True).distances().round(6)
+    array([[0., 2.],
+           [2., 0.]])
+    """
+    precision = np.result_type(patterns, np.float32)
+    rows = len(patterns) + 2
+    products = np.zeros((rows, rows))
+    room = np.ones((rows, min(BLOCK_UNITS, patterns.shape[1])), precision)
+    for start in range(0, patterns.shape[1], BLOCK_UNITS):
+        part = patterns[:, start : start + BLOCK_UNITS]
+        block = room[:, : part.shape[1]]
+        block[-2] = part[0]
+        np.subtract(part, block[-2], out=block[:-2])
+        products += block @ block.T
+    return Moments(products, precision.name, noise=0).gram(normalised)
+
+
 def _centre(products: np.ndarray, reference_means: np.ndarray) -> np.ndarray:
     """Move the origin of (image, reference) dot products to the reference images' mean."""
     centred = products - reference_means
@@ -135,7 +159,18 @@ def _centre(products: np.ndarray, reference_means: np.ndarray) -> np.ndarray:
 
 
 def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues, in falling order, and their vectors as columns."""
     size = len(matrix)
-    count = min(count, size)
-    values, vectors = eigh(matrix.T, subset_by_index=(size - count, size - 1), overwrite_a=True)
-    return values[::-1], vectors[:, ::-1]
+    if size < max(LANCZOS_SIZE, 10 * count):
+        values, vectors = eigh(matrix.T, subset_by_index=(max(size - count, 0), size - 1))
+        return values[::-1], vectors[:, ::-1]
+    # ARPACK's tolerance is relative to each eigenvalue. The shift lets those near zero converge.
+    shift = np.trace(matrix) / size
+
+    def multiply(vector: np.ndarray) -> np.ndarray:
+        return blas.dsymv(1 / shift, matrix.T, vector, beta=1, y=vector)
+
+    start = np.random.default_rng(0).standard_normal(size)
+    shifted = LinearOperator(matrix.shape, multiply, dtype=float)
+    values, vectors = eigsh(shifted, count, which="LA", v0=start, tol=1e-8)
+    return (values[::-1] - 1) * shift, vectors[:, ::-1]

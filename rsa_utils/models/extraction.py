@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from rsa_utils.data.images import Images, JoinedImages
+from rsa_utils.errors import InputError
 from rsa_utils.models.budget import Resources
 from rsa_utils.models.grams import resolved_grams
 from rsa_utils.models.networks import Network
@@ -50,6 +51,8 @@ def extract(
     """
     count, layers = len(stimuli), list(network.layers)
     components = count_components(components, count, None if reference is None else len(reference))
+    if labels is not None and len(labels) != count:
+        raise InputError(f"There are {len(labels)} labels for {count} stimuli.")
     images = stimuli if reference is None else JoinedImages(stimuli, reference)
     shown, basis = slice(count), slice(0 if reference is None else count, None)
     rdms = np.empty((2, len(layers), count, count))
@@ -67,6 +70,7 @@ def extract(
             "coordinates": (("recipe", "layer", "stimulus", "component"), coordinates),
             "precision": (("recipe", "layer"), precision),
         },
-        {"recipe": list(RECIPES), "layer": layers} | ({"stimulus": list(labels)} if labels else {}),
+        {"recipe": list(RECIPES), "layer": layers}
+        | ({} if labels is None else {"stimulus": list(labels)}),
         {"network": network.name, "reference_images": len(images) - basis.start},
     )

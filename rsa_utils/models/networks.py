@@ -78,6 +78,23 @@ class Network:
         )
 
 
+class _FullyConnected(torch.nn.Module):
+    """A convolution whose kernel may cover its whole input, and is then a matrix product.
+
+    As a convolution, VGG's first such layer has its 400 MB of weights rearranged for every batch.
+    """
+
+    def __init__(self, convolution: torch.nn.Conv2d) -> None:
+        super().__init__()
+        self.weight, self.bias = convolution.weight, convolution.bias
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        if maps.shape[1:] != self.weight.shape[1:]:
+            return torch.nn.functional.conv2d(maps, self.weight, self.bias)
+        inputs, weights = (x.permute(0, 2, 3, 1).reshape(len(x), -1) for x in (maps, self.weight))
+        return torch.nn.functional.linear(inputs, weights, self.bias)[:, :, None, None]
+
+
 def load_network(spec: NetworkSpec | str, trained: bool = True, seed: int = 0) -> Network:
     """A trained network, or its untrained twin. Both need the trained weights."""
     spec = NetworkSpec.model_validate(spec)
@@ -147,6 +164,9 @@ def _timm_module(spec: NetworkSpec, weights: Path | None) -> tuple[torch.nn.Modu
     )
     if weights and module.num_classes != config.num_classes:
         raise InputError(f"{spec.title} needs a `checkpoint` for its own number of classes.")
+    if spec.entry and spec.builder == "vgg16":
+        for name in ("fc1", "fc2"):
+            setattr(module.pre_logits, name, _FullyConnected(getattr(module.pre_logits, name)))
     defaults = {"mean": config.mean, "std": config.std, "interpolation": config.interpolation}
     return module, defaults | {"size": config.input_size[-1]}
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-import huggingface_hub
+import huggingface_hub as hub
+import requests
 import safetensors.torch
 import timm
 import torch
@@ -63,12 +64,15 @@ def _from_hugging_face(spec: NetworkSpec) -> Path:
     if not config.hf_hub_id:
         raise InputError(f"timm has no trained weights for {spec.builder!r}. Give a `checkpoint`.")
     revision = spec.revision or (spec.entry.revision if spec.entry else None)
-    name = config.hf_hub_filename or "model.safetensors"
+    file = config.hf_hub_id, config.hf_hub_filename or "model.safetensors"
+    if isinstance(cached := hub.try_to_load_from_cache(*file, revision=revision), str):
+        return Path(cached)
     try:
-        path = huggingface_hub.hf_hub_download(config.hf_hub_id, name, revision=revision)
-    except (OSError, huggingface_hub.errors.HfHubHTTPError) as error:
+        # Asked once first, because the download retries for half a minute without a network.
+        hub.get_hf_file_metadata(hub.hf_hub_url(*file, revision=revision), timeout=ANSWER_SECONDS)
+        return Path(hub.hf_hub_download(*file, revision=revision))
+    except Exception as error:  # its type depends on the hub's HTTP library
         raise _unavailable(spec, f"{config.hf_hub_id} on Hugging Face", error) from error
-    return Path(path)
 
 
 def _from_torchvision(spec: NetworkSpec, weights: str) -> Path:
@@ -77,6 +81,7 @@ def _from_torchvision(spec: NetworkSpec, weights: str) -> Path:
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            requests.head(url, timeout=ANSWER_SECONDS)  # the download has no time limit
             # The file's name ends in the start of its SHA-256.
             torch.hub.download_url_to_file(url, str(path), path.stem.rpartition("-")[2])
         except (OSError, RuntimeError) as error:

@@ -1,0 +1,170 @@
+"""From activations to components, and from images to components.
+
+    python -m benchmarks.extraction            small sizes
+    python -m benchmarks.extraction --large    all nine networks, then VGG-16 on 3,020 pictures
+    python -m benchmarks.extraction --cuda     all nine on a GPU, compared with the CPU
+
+Weights are seeded and random, because time does not depend on them. The pictures are Caltech's.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+
+import numpy as np
+import torch
+from sklearn.decomposition import PCA
+
+from benchmarks.timing import best_seconds, report
+from rsa_utils.data import registry
+from rsa_utils.data.download import fetch_files
+from rsa_utils.data.images import ImageFiles, spread_over_folders
+from rsa_utils.models.activations import Recorder, layer_activations
+from rsa_utils.models.budget import GB, Resources
+from rsa_utils.models.catalogue import CATALOGUE
+from rsa_utils.models.components import BLOCK_UNITS, gram_of
+from rsa_utils.models.extraction import extract
+from rsa_utils.models.grams import plan_extraction
+from rsa_utils.models.networks import Network, build_network
+from rsa_utils.threads import limit_threads, thread_count
+
+STIMULI, COMPONENTS = 92, 100
+FORWARD_SLICE = 32  # images on which the bare forward pass is timed
+
+
+def pictures(reference: int) -> tuple[ImageFiles, ImageFiles]:
+    """Stimuli and reference pictures. The stimuli are the first of the reference pictures."""
+    listed = registry.files("caltech101")
+    chosen = spread_over_folders([file.path for file in listed], reference, seed=0)
+    images = ImageFiles(fetch_files([listed[position] for position in chosen]))
+    return images[:STIMULI], images
+
+
+def seeded_network(name: str) -> Network:
+    network = build_network(name)
+    torch.manual_seed(0)
+    for layer in network.module.modules():
+        if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear):
+            torch.nn.init.kaiming_normal_(layer.weight)
+        elif isinstance(layer, torch.nn.BatchNorm2d):
+            torch.nn.init.ones_(layer.weight)
+    return network
+
+
+def against_scikit_learn(patterns: np.ndarray, solvers: list[str]) -> list[dict[str, object]]:
+    def ours() -> np.ndarray:
+        return gram_of(patterns).coordinates(slice(STIMULI), slice(STIMULI, None), COMPONENTS)
+
+    def timed(work):
+        start = time.perf_counter()
+        return np.abs(work()), time.perf_counter() - start
+
+    found, seconds = timed(ours)
+    rows = []
+    for solver in solvers:
+        pca = PCA(COMPONENTS, svd_solver=solver, random_state=0)
+        theirs, peer = timed(lambda p=pca: p.fit(patterns[STIMULI:]).transform(patterns[:STIMULI]))
+        errors = np.linalg.norm(theirs - found, axis=0) / np.linalg.norm(found, axis=0)
+        rows.append(
+            {"reference": len(patterns) - STIMULI, "units": patterns.shape[1], "solver": solver}
+            | {"theirs (s)": peer, "ours (s)": seconds, "times faster": peer / seconds}
+            | {"components within 1%": int((errors < 0.01).sum())}
+        )
+    return rows
+
+
+def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[float, float]:
+    """One forward pass over ready inputs, and float32 Gram products, each scaled from a slice.
+
+    A concatenation counts its new channels only. The better of two batch sizes counts.
+    """
+    recorder = Recorder(network)
+    (inputs,) = recorder.batches(images[:FORWARD_SLICE], FORWARD_SLICE)
+    with torch.no_grad():
+        forward = min(
+            best_seconds(lambda b=batch: [recorder.module(x) for x in inputs.split(b)], 2)
+            for batch in (4, 16)
+        )
+    block = np.random.default_rng(0).random((count, BLOCK_UNITS), np.float32)
+    units = sum(network.outputs[module].units for module in network.recorded())
+    products = best_seconds(lambda: block @ block.T)
+    return forward * count / FORWARD_SLICE, products * units / BLOCK_UNITS
+
+
+def images_to_components(name: str, reference: int, resources: Resources) -> dict[str, object]:
+    network, (stimuli, images) = seeded_network(name), pictures(reference)
+    plan = plan_extraction(network, STIMULI + reference, resources)
+    with limit_threads(thread_count()):
+        seconds = best_seconds(lambda: extract(network, stimuli, images, resources=resources), 1)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        forward, products = bare_seconds(network, images, STIMULI + reference)
+    return {
+        "network": network.name,
+        "reference": reference,
+        "budget (GB)": resources.memory_gb,
+        "passes": len(plan.passes),
+        "scratch (GB)": plan.disk_bytes / GB,
+        "peak RAM (GB)": peak * (1 if sys.platform == "darwin" else 1024) / GB,
+        "seconds": seconds,
+        "bare forward": forward,
+        "bare Gram": products,
+        "times bare": seconds / (forward + products),
+    }
+
+
+def in_fresh_processes(cases: list[tuple[str, int, Resources]]) -> list[dict[str, object]]:
+    """Each case gets a process of its own, so that its peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        return list(pool.map(images_to_components, *zip(*cases, strict=True)))
+
+
+def against_the_cpu(name: str, reference: int) -> dict[str, object]:
+    network, images = seeded_network(name), pictures(reference)
+    row: dict[str, object] = {"network": network.name, "reference": reference}
+    results = []
+    for device in ("cpu", "cuda"):
+        start = time.perf_counter()
+        results.append(extract(network, *images, resources=Resources(device)))
+        row[f"{device} (s)"] = time.perf_counter() - start
+    for variable, within in (("rdm", "other"), ("coordinates", "component")):
+        cpu, cuda = (abs(result[variable]) for result in results)
+        error = abs(cpu - cuda).max(["stimulus", within]) / cpu.max(["stimulus", within])
+        row[f"largest relative difference, {variable}"] = float(error.max())
+    return row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--cuda", action="store_true")
+    options = parser.parse_args()
+    with limit_threads(thread_count()):
+        if options.cuda:
+            torch.zeros(1, device="cuda")  # start-up is not timed
+            report("CUDA against the CPU", [against_the_cpu(name, 300) for name in CATALOGUE])
+            return
+        # A spawned process inherits this one's peak memory, so these run while that is low.
+        roomy = Resources(memory_gb=4)
+        if options.large:
+            cases = [(name, 300, roomy) for name in CATALOGUE] + [("vgg16", 3020, roomy)]
+        else:
+            cases = [("resnet18", 300, roomy), ("mobilenet_v2", 300, roomy)]
+            cases.append(("resnet18", 300, Resources(memory_gb=0.2, scratch_gb=0.3)))
+        rows = in_fresh_processes(cases)
+        report(f"Images to components under both recipes, {thread_count()} threads", rows)
+
+        network = replace(seeded_network("resnet18"), layers=["layer1.0"], size=112)
+        stimuli, images = pictures(3020)
+        patterns = np.vstack([layer_activations(network, x)["layer1.0"] for x in (stimuli, images)])
+        exact = ["arpack", "full"] if options.large else []
+        rows = against_scikit_learn(patterns[: STIMULI + 1000], ["randomized", "arpack"])
+        rows += against_scikit_learn(patterns, ["randomized", *exact])
+        report("Activations to components, against scikit-learn's PCA", rows)
+
+
+if __name__ == "__main__":
+    main()
