@@ -74,6 +74,7 @@ def list_objects(image_set: ImageSetName) -> list[tuple[str, str]]:
     return sorted(objects + faces)
 
 
+@cache
 def load_object(image_set: ImageSetName, category: str, name: str) -> Mesh:
     """One of `list_objects(image_set)`, standardised."""
     if category == "faces":

@@ -28,10 +28,10 @@ class Filter(Specification):
     """`count` random kernels, whose weights sum to `mean` and scatter with norm `spread`."""
 
     size: Window = 5
-    count: int = Field(32, ge=1, le=1250)
+    count: int = Field(default=32, ge=1, le=1250)
     mean: float = 0
-    spread: float = Field(1, gt=0)
-    seed: int = Field(0, ge=0)
+    spread: float = Field(default=1, gt=0)
+    seed: int = Field(default=0, ge=0)
 
 
 class Threshold(Specification):
@@ -51,7 +51,7 @@ class Pool(Specification):
     """The p-norm over a window: a sum at `exponent` 1, nearly a maximum at 10."""
 
     size: Window = 3
-    exponent: float = Field(2, ge=1, le=100)
+    exponent: float = Field(default=2, ge=1, le=100)
 
 
 class Normalise(Specification):
@@ -59,8 +59,8 @@ class Normalise(Specification):
 
     size: Window = 3
     centred: bool = False
-    gain: float = Field(1, gt=0)
-    threshold: float = Field(1, gt=0)
+    gain: float = Field(default=1, gt=0)
+    threshold: float = Field(default=1, gt=0)
 
 
 class Layer(Specification):

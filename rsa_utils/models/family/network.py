@@ -1,19 +1,19 @@
 """Build a network from its architecture, and pass images through it."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 import torch
 from PIL import Image
 
+from rsa_utils.data.images import Images
 from rsa_utils.models.family import operations
 from rsa_utils.models.family.architecture import Architecture, Layer
 from rsa_utils.models.family.operations import Operation
 
-BATCH_SIZE = {"cpu": 8, "cuda": 512}  # on a CPU, small batches stay in cache
+CPU_BATCH, GPU_BATCH = 8, 256  # on a CPU, small batches stay in the cache
+ROUNDING = 1e-4
 
 
-def grey_images(images: Sequence[np.ndarray], size: int) -> np.ndarray:
+def grey_images(images: Images, size: int) -> np.ndarray:
     """Any uint8 images as the family sees them: grey, square and uint8 (image, size, size)."""
     greys = (Image.fromarray(image).convert("L") for image in images)
     return np.array([grey.resize((size, size), Image.Resampling.BICUBIC) for grey in greys])
@@ -49,11 +49,9 @@ def build_network(architecture: Architecture, image_size: int, device: str) -> O
     return forward
 
 
-def in_batches(
-    forward: Callable[[torch.Tensor], torch.Tensor], inputs: np.ndarray, device: str
-) -> np.ndarray:
+def in_batches(forward: Operation, inputs: np.ndarray, device: str) -> np.ndarray:
     """`forward` of all inputs, a few at a time, so that only the result takes much memory."""
-    step = BATCH_SIZE[torch.device(device).type]
+    step = CPU_BATCH if device == "cpu" else GPU_BATCH
     # CUDA would otherwise convolve with three decimal digits, which thresholds then amplify.
     with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         for start in range(0, len(inputs), step):
@@ -72,3 +70,11 @@ def respond(architecture: Architecture, images: np.ndarray, device: str = "cpu")
     (5, 32, 13, 13)
     """
     return in_batches(build_network(architecture, images.shape[-1], device), images, device)
+
+
+def is_degenerate(maps: np.ndarray) -> bool:
+    """Whether responses (image, ...) overflow, or differ between images by rounding error alone."""
+    highest, lowest = maps.max(axis=0).astype(float), maps.min(axis=0).astype(float)
+    if not (np.isfinite(highest).all() and np.isfinite(lowest).all()):
+        return True
+    return bool(np.linalg.norm(highest - lowest) <= ROUNDING * np.linalg.norm(highest))

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 from rsa_utils.models.family.architecture import Architecture, Layer, Specification, Window
 
 if TYPE_CHECKING:
-    from optuna import Trial
+    from optuna.trial import BaseTrial
 
 Point = Mapping[str, float]
 
@@ -43,7 +43,7 @@ class SearchSpace(Specification):
     filter_counts: tuple[Counts, Counts, Counts] = ((16, 64), (16, 128), (16, 256))
     filter_mean: Range = (-1, 1)
     filter_spread: LogRange = (0.25, 4)
-    filter_seeds: int = Field(5, ge=1, le=100)
+    filter_seeds: int = Field(default=5, ge=1, le=100)
     threshold_lower: Range = (-0.05, 0.05)
     threshold_upper: LogRange = (0.1, 10)
     pool_size: Windows = (3, 9)
@@ -67,30 +67,31 @@ class SearchSpace(Specification):
         """The part of the space that HMO draws from: its networks have all three layers."""
         return self.model_copy(update={"depth": (3, 3)})
 
-    def suggest_network(self, trial: "Trial") -> None:
+    def suggest_network(self, trial: "BaseTrial") -> None:
         """Have an Optuna trial choose the parameters of a whole network."""
+        trial.suggest_int("input.size", *self.normalise_size, step=2)
         self._suggest_normalise(trial, "input")
         for index in range(trial.suggest_int("depth", *self.depth)):
             name = f"layer{index + 1}"
             trial.suggest_int(f"{name}.filter.size", *self.filter_size, step=2)
             trial.suggest_int(f"{name}.filter.count", *self.filter_counts[index], log=True)
             trial.suggest_int(f"{name}.pool.size", *self.pool_size, step=2)
+            trial.suggest_int(f"{name}.normalise.size", *self.normalise_size, step=2)
+            trial.suggest_categorical(f"{name}.filter.seed", range(self.filter_seeds))
             self.suggest_tuning(trial, name)
-            self._suggest_normalise(trial, f"{name}.normalise")
 
-    def suggest_tuning(self, trial: "Trial", name: str) -> None:
+    def suggest_tuning(self, trial: "BaseTrial", name: str) -> None:
         """Have a trial choose those parameters of a layer that do not set its shape."""
         trial.suggest_float(f"{name}.filter.mean", *self.filter_mean)
         trial.suggest_float(f"{name}.filter.spread", *self.filter_spread, log=True)
-        trial.suggest_categorical(f"{name}.filter.seed", range(self.filter_seeds))
         if trial.suggest_categorical(f"{name}.threshold.clips_below", (0, 1)):
             trial.suggest_float(f"{name}.threshold.lower", *self.threshold_lower)
         if trial.suggest_categorical(f"{name}.threshold.clips_above", (0, 1)):
             trial.suggest_float(f"{name}.threshold.upper", *self.threshold_upper, log=True)
         trial.suggest_float(f"{name}.pool.exponent", *self.pool_exponent)
+        self._suggest_normalise(trial, f"{name}.normalise")
 
-    def _suggest_normalise(self, trial: "Trial", name: str) -> None:
-        trial.suggest_int(f"{name}.size", *self.normalise_size, step=2)
+    def _suggest_normalise(self, trial: "BaseTrial", name: str) -> None:
         trial.suggest_categorical(f"{name}.centred", (0, 1))
         trial.suggest_float(f"{name}.gain", *self.normalise_gain, log=True)
         trial.suggest_float(f"{name}.threshold", *self.normalise_threshold, log=True)
@@ -107,6 +108,16 @@ def layer_at(point: Point, name: str) -> Layer:
     steps: dict[str, Any] = {step: _group(point, f"{name}.{step}") for step in Layer.model_fields}
     steps["threshold"] = {side: steps["threshold"].get(side) for side in ("lower", "upper")}
     return Layer.model_validate(steps)
+
+
+def kind_of(parameter: str) -> str:
+    """What a parameter controls, in whichever layer.
+
+    >>> [kind_of(name) for name in ("layer2.pool.size", "input.gain", "top.threshold.clips_below")]
+    ['pool size', 'normalise gain', 'threshold lower']
+    """
+    words = parameter.replace("input", "normalise").split(".")[-2:]
+    return " ".join(words).replace("clips_below", "lower").replace("clips_above", "upper")
 
 
 def _group(point: Point, prefix: str) -> dict[str, float]:

@@ -1,0 +1,1 @@
+"""Hierarchical modular optimisation (HMO): a mixture of networks, chosen by boosting."""
