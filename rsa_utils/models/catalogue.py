@@ -198,6 +198,11 @@ class NetworkSpec(pydantic.BaseModel):
         return None if self.code else CATALOGUE.get(self.builder)
 
     @property
+    def is_published(self) -> bool:
+        """Whether this is one of the paper's nine networks, with nothing changed."""
+        return self.name in CATALOGUE and self == NetworkSpec(name=self.name)
+
+    @property
     def title(self) -> str:
         """The name to print."""
         return self.entry.title if self.entry and self.name == self.builder else self.name

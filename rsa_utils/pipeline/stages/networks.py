@@ -45,18 +45,17 @@ def layers_stage(spec: NetworkSpec) -> Stage:
     """A network's layers, from its architecture alone. See `Network.describe`."""
     settings = network_inputs(spec.model_copy(update={"checkpoint": None}))
     compute = partial(_describe, spec)
-    check = None if spec.entry and spec == NetworkSpec(name=spec.name) else compute
+    check = None if spec.is_published else compute
     return Stage("network-layers", f"Layers of {spec.title}", compute, settings, check=check)
 
 
 def representation_stage(study: Study, spec: NetworkSpec, trained: bool) -> Stage:
     """Raw RDMs and components of every layer, under both recipes. See `extract` and `as_model`."""
-    assert study.rsa
     settings = {
         "network": network_inputs(spec),
         "twin_seed": None if trained else study.seed,
         "pictures": pictures.picture_inputs(study),
-        "components": study.rsa.components,
+        "components": pictures.picture_settings(study).components,
     }
     return Stage(
         "representation",
@@ -141,13 +140,12 @@ def _represent(study: Study, spec: NetworkSpec, trained: bool) -> xr.Dataset:
     from rsa_utils.models.extraction import extract
     from rsa_utils.models.networks import load_network
 
-    assert study.rsa
     with limit_threads(thread_count()):  # again, now that torch is loaded
         return extract(
             load_network(spec, trained, study.seed),
             pictures.load_stimuli(study),
             pictures.load_reference(study),
-            study.rsa.components,
+            pictures.picture_settings(study).components,
             resources=resources(study),
         )
 

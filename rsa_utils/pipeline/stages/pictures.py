@@ -20,9 +20,16 @@ STIMULUS_SETS = {"kriegeskorte92": SUPPLEMENT92, "cichy92": "cichy92/images"}
 _readable_digests: set[str] = set()
 
 
+def picture_settings(study: Study) -> RSASettings:
+    """The study's `rsa` section, which must name stimuli."""
+    if not (study.rsa and study.rsa.stimuli):
+        raise InputError("This needs `rsa.stimuli`: the images that the subjects saw.")
+    return study.rsa
+
+
 def load_stimuli(study: Study) -> Images:
     """The images that the subjects saw. A user's are put in the order of the brain RDMs' rows."""
-    stimuli = _settings(study).stimuli
+    stimuli = picture_settings(study).stimuli
     if isinstance(stimuli, Path):
         return _own_stimuli(study, stimuli)
     if stimuli == "kriegeskorte92":
@@ -32,7 +39,7 @@ def load_stimuli(study: Study) -> Images:
 
 def stimulus_order(study: Study) -> pd.DataFrame:
     """Which of a user's image files stands for which row of the brain RDMs."""
-    folder = Path(_settings(study).stimuli or "")
+    folder = Path(picture_settings(study).stimuli or "")
     names = [Path(str(file)).relative_to(folder) for file in _own_stimuli(study, folder).files]
     labels = load_brain(study).stimuli
     return pd.DataFrame(
@@ -43,7 +50,7 @@ def stimulus_order(study: Study) -> pd.DataFrame:
 
 def load_reference(study: Study) -> ImageFiles | None:
     """The pictures whose principal axes are used. None means the stimuli themselves."""
-    rsa = _settings(study)
+    rsa = picture_settings(study)
     if isinstance(rsa.reference_images, Path):
         return _own_reference(study, rsa.reference_images)
     return ImageFiles(fetch_files(_public_reference(study))) if rsa.reference_images else None
@@ -51,7 +58,7 @@ def load_reference(study: Study) -> ImageFiles | None:
 
 def picture_inputs(study: Study) -> dict[str, Any]:
     """Fingerprint material. Public stimuli leave the brain out, so that regions share results."""
-    rsa = _settings(study)
+    rsa = picture_settings(study)
     inputs: dict[str, Any] = {}
     if isinstance(rsa.stimuli, Path):
         inputs["stimuli"] = [open_images(rsa.stimuli, rsa.background).digest(), brain_inputs(study)]
@@ -67,7 +74,7 @@ def picture_inputs(study: Study) -> dict[str, Any]:
 
 def picture_downloads(study: Study) -> list[str]:
     """The registry's entries for the stimuli and for the chosen reference pictures."""
-    rsa = _settings(study)
+    rsa = picture_settings(study)
     needed = [STIMULUS_SETS[rsa.stimuli]] if isinstance(rsa.stimuli, str) else []
     if not isinstance(rsa.reference_images, str):
         return needed
@@ -78,7 +85,7 @@ def picture_downloads(study: Study) -> list[str]:
 
 def check_pictures(study: Study) -> int:
     """Refuse damaged, unmatched or too few images. Returns how many a network will be shown."""
-    rsa = _settings(study)
+    rsa = picture_settings(study)
     stimuli, reference = load_stimuli(study), load_reference(study)
     _check_count(study, len(stimuli))
     count_components(rsa.components, len(stimuli), None if reference is None else len(reference))
@@ -89,14 +96,11 @@ def check_pictures(study: Study) -> int:
     return len(stimuli) + len(reference or ())
 
 
-def _settings(study: Study) -> RSASettings:
-    if not (study.rsa and study.rsa.stimuli):
-        raise InputError("The study has no `rsa.stimuli`, the images that the subjects saw.")
-    return study.rsa
-
-
 def _own_stimuli(study: Study, folder: Path) -> ImageFiles:
-    images, labels = open_images(folder, _settings(study).background), load_brain(study).stimuli
+    images, labels = (
+        open_images(folder, picture_settings(study).background),
+        load_brain(study).stimuli,
+    )
     if labels is None:
         _check_count(study, len(images))
         return images
@@ -107,25 +111,25 @@ def _own_stimuli(study: Study, folder: Path) -> ImageFiles:
 
 
 def _own_reference(study: Study, folder: Path) -> ImageFiles:
-    images = open_images(folder, _settings(study).background)
+    images = open_images(folder, picture_settings(study).background)
     return images.take(_chosen(study, [str(file) for file in images.files]))
 
 
 def _check_count(study: Study, images: int) -> None:
     if images != (rows := load_brain(study).matrices.shape[1]):
         raise InputError(
-            f"The brain RDMs have {rows} stimuli, but {_settings(study).stimuli} has {images} "
-            "images. There must be one image for each row."
+            f"The brain RDMs have {rows} stimuli, but {picture_settings(study).stimuli} has "
+            f"{images} images. There must be one image for each row."
         )
 
 
 def _public_reference(study: Study) -> list[registry.RemoteFile]:
-    listed = registry.files(str(_settings(study).reference_images))
+    listed = registry.files(str(picture_settings(study).reference_images))
     return [listed[position] for position in _chosen(study, [file.path for file in listed])]
 
 
 def _chosen(study: Study, paths: list[str]) -> list[int]:
-    rsa = _settings(study)
+    rsa = picture_settings(study)
     count = rsa.reference_count or len(paths)
     if count > len(paths):
         raise InputError(
