@@ -10,7 +10,7 @@ from rsa_utils.errors import InputError
 
 #: Ridge penalties tried, as multiples of the mean squared length of a centred feature vector.
 PENALTIES = np.logspace(-4, 3, 15)
-_ROUNDING = 1e-12
+_ROUNDING = 1e-14
 _MIN_RIDGE_IMAGES = 5
 
 
@@ -66,8 +66,8 @@ class Regression:
         targets = responses.compress(~test, axis=1).astype(np.float64)
         mean = targets.mean(axis=1, keepdims=True)
         # Centring cancels digits, so what counts as zero is set by the matrix as it was given.
-        zero = _ROUNDING * float(gram.trace())
-        if fit.trace() <= zero:
+        zero = _ROUNDING * float(gram.diagonal().mean())
+        if fit.diagonal().mean() <= zero:
             return np.repeat(mean, len(transfer), axis=1)
         if self.method == "pls":
             duals = _pls_duals(fit, targets - mean, self.components, zero)
@@ -86,15 +86,17 @@ def _pls_duals(gram: np.ndarray, targets: np.ndarray, components: int, zero: flo
     n_sites, n_images = targets.shape
     residual = targets[:, None].copy()
     scores, duals = np.zeros((2, n_sites, components, n_images))
-    total = np.zeros_like(residual)
+    total, floor = np.zeros_like(residual), 1e-8 * (residual @ residual.mT)
     for k in range(components):
         score = (residual[:, 0] @ gram)[:, None]
         overlap = score @ scores[:, :k].mT
         score -= overlap @ scores[:, :k]
         dual = residual - overlap @ duals[:, :k]
-        length = np.linalg.norm(score, axis=2, keepdims=True)
-        # A model of low rank runs out of components early; what is left is rounding error.
-        length[length <= zero * np.linalg.norm(residual, axis=2, keepdims=True)] = np.inf
+        length, left = np.sqrt(score @ score.mT), residual @ residual.mT + floor
+        # A model of low rank soon has no covariance or no new direction to offer. Further
+        # components would be made of rounding error, and could ruin the fit.
+        length[score @ residual.mT <= zero * left] = np.inf
+        length[length <= zero * n_images * np.sqrt(left)] = np.inf
         score /= length
         dual /= length
         loading = score @ residual.mT

@@ -1,160 +1,156 @@
-"""Figures that compare models on recorded sites.
+"""Scores of whole networks."""
 
-Their tables have a row for each layer of each model, indexed by its label, with the columns
-``model``, ``kind``, ``depth`` (0 to 1), ``score`` and ``sd``.
-"""
-
-from collections.abc import Mapping, Sequence
-from itertools import cycle
+from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from rsa_utils.plots import style
-from rsa_utils.plots.style import PAGE_WIDTH, new_figure, panel_grid
+from rsa_utils.plots.layer_scores import SCORE_LABEL
+from rsa_utils.plots.style import (
+    BLUE,
+    GREY,
+    MARKERS,
+    ORANGE,
+    SKY,
+    TRAINED,
+    UNTRAINED,
+    draw_ceiling,
+    new_figure,
+)
+from rsa_utils.rsa.scores import ScoreSet
+from rsa_utils.stats.bootstrap import ALPHA, p_greater
+from rsa_utils.stats.whole_networks import Relation
 
-KIND_COLOURS = {
-    "neurons": style.GREEN,
-    "observer": style.PURPLE,
-    "control": style.GREY,
-    "hmo": style.RED,
-    "network": style.BLUE,
+COLOURS = {"untrained": UNTRAINED, "trained": TRAINED}
+VARIANT_LABELS = {
+    "mean": "mean of layers",
+    "raw": "raw",
+    "pca": "reduced",
+    "fitted": "fitted",
 }
-_NETWORK_COLOURS = (style.BLUE, style.SKY, style.GREEN, style.ORANGE, style.BLACK)
 
 
-def model_bars(
-    tables: Mapping[str, pd.DataFrame],
-    label: str,
-    *,
-    published: Mapping[str, float] | None = None,
-    ceilings: Mapping[str, tuple[float, float]] | None = None,
-    chance: float | None = None,
-) -> Figure:
-    """A bar for each row, and a panel for each table. All tables have the same rows.
-
-    `published` marks values by row label. `ceilings` gives a band's edges by panel title.
-    """
-    rows = next(iter(tables.values()))
-    height, width = 1.2 + 0.23 * len(rows), PAGE_WIDTH if len(tables) > 1 else 6
-    figure, axes = new_figure(1, len(tables), height, width, sharex=True, sharey=True)
-    for panel, (title, table) in zip(axes, tables.items(), strict=True):
-        position, colours = np.arange(len(table)), table["kind"].map(KIND_COLOURS)
-        panel.barh(position, table["score"], xerr=table["sd"], color=colours, error_kw={"lw": 0.8})
-        if published:
-            marks = pd.Series(published).reindex(table.index)
-            panel.plot(marks, position, "D", color="white", mec="black", label="published")
-        if ceilings and title in ceilings:
-            panel.axvspan(*ceilings[title], color=style.CEILING, zorder=0, label="noise ceiling")
-        if chance is not None:
-            panel.axvline(chance, color=style.BLACK, linestyle=":", linewidth=1, label="chance")
-        panel.set(title=title, xlabel=label)
-    axes[0].set_yticks(np.arange(len(rows)), rows.index)
-    axes[0].set_ylim(len(rows) - 0.4, -0.6)
-    _legend(figure, axes)
-    return figure
-
-
-def site_distributions(scores: pd.DataFrame, kinds: Sequence[str], label: str) -> Figure:
-    """Every site's score under each model, from `scores` (site x model), and the medians."""
-    figure, (panel,) = new_figure(height=1 + 0.3 * scores.shape[1], width=6)
-    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(scores))
-    for row, ((_, values), kind) in enumerate(zip(scores.items(), kinds, strict=True)):
-        panel.plot(values, row + jitter, ".", color=KIND_COLOURS[kind], alpha=0.6, mew=0, ms=6)
-        panel.vlines(values.median(), row - 0.4, row + 0.4, color=style.BLACK)
-    panel.set_yticks(np.arange(scores.shape[1]), scores.columns)
-    panel.set(xlabel=label, ylim=(scores.shape[1] - 0.4, -0.6))
-    return figure
-
-
-def layer_curves(tables: Mapping[str, pd.DataFrame], labels: Sequence[str]) -> Figure:
-    """Score against depth for each layered model: a panel for each table, with its axis label."""
-    figure, axes = panel_grid(len(tables), 2, 2.5, width=PAGE_WIDTH if len(tables) > 1 else 5.5)
-    colours = _model_colours(pd.concat(tables.values()))
-    for panel, (title, table), label in zip(axes, tables.items(), labels, strict=True):
-        for model, layers in table.dropna(subset="depth").groupby("model", sort=False):
-            _band(panel, layers["depth"], layers, str(model), colours[str(model)])
-        controls = table[table["kind"] == "control"]
-        if len(controls):
-            best = controls["score"].max()
-            panel.axhline(best, color=style.GREY, linestyle="--", lw=1, label="best control")
-        panel.set(title=title, xlabel="Depth (first layer to last)", ylabel=label)
-    _legend(figure, axes)
-    return figure
-
-
-def growth_curves(panels: Mapping[str, Mapping[str, pd.DataFrame]], chance: float) -> Figure:
-    """Accuracy against an amount of data, which names the panel and indexes its tables."""
-    figure, axes = panel_grid(len(panels), 2, 3.3, sharey=True)
-    names = dict.fromkeys(name for curves in panels.values() for name in curves)
-    looks = ((colour, line) for line in cycle(("-", "--", ":")) for colour in style.PALETTE[:-1])
-    look = dict(zip(names, looks, strict=False))
-    for panel, (amount, curves) in zip(axes, panels.items(), strict=True):
-        for name, curve in curves.items():
-            _band(panel, curve.index, curve, name, *look[name])
-        panel.axhline(chance, color=style.BLACK, linestyle=":", linewidth=1, label="chance")
-        panel.set_xscale("log", base=2)
-        panel.xaxis.set_major_formatter("{x:g}")
-        panel.set(xlabel=amount, ylabel="Accuracy (%)")
-    _legend(figure, axes)
-    return figure
-
-
-def score_scatter(table: pd.DataFrame, panels: Mapping[str, str], label: str) -> Figure:
-    """``score`` against each column in `panels`, which gives its axis label. Lines join layers."""
-    figure, axes = panel_grid(len(panels), 2, 3.2, sharey=True)
-    colours = _model_colours(table)
-    for panel, (column, axis) in zip(axes, panels.items(), strict=True):
-        for model, rows in table.groupby("model", sort=False):
-            layered, colour = len(rows) > 1, colours[str(model)]
-            name = model if layered else f"{rows['kind'].iloc[0]}s"
-            panel.plot(rows[column], rows["score"], "o-", color=colour, linewidth=0.6, label=name)
-            if layered:
-                top = rows.iloc[-1]
-                panel.plot(top[column], top["score"], "s", color=colour, mec="black", ms=6)
-        panel.set(xlabel=axis, ylabel=label)
-    _legend(figure, axes)
-    return figure
-
-
-def population_rdms(rdms: Mapping[str, np.ndarray], level: str) -> Figure:
-    """RDMs of images or objects, as percentiles: a rank correlation sees nothing else."""
-    figure, axes = panel_grid(len(rdms), 4, 1.7)
-    for panel, (title, rdm) in zip(axes, rdms.items(), strict=True):
-        percentiles = 100 * pd.Series(rdm.ravel()).rank(pct=True).to_numpy().reshape(rdm.shape)
-        shown = panel.imshow(percentiles, vmin=0, vmax=100, interpolation="nearest")
-        panel.set(xticks=[], yticks=[], xlabel=f"Held-out {level}s")
-        panel.set_title(title, fontsize=9)
-    figure.colorbar(shown, ax=list(axes), label="Distance (percentile)", shrink=0.7)
-    return figure
-
-
-def _model_colours(table: pd.DataFrame) -> dict[str, str]:
-    kinds, blues = table.groupby("model", sort=False)["kind"].first(), cycle(_NETWORK_COLOURS)
-    return {str(m): next(blues) if k == "network" else KIND_COLOURS[k] for m, k in kinds.items()}
-
-
-def _band(
-    panel: Axes,
-    x: pd.Series | pd.Index,
-    rows: pd.DataFrame,
-    name: str,
-    colour: str,
-    line: str = "-",
-) -> None:
-    score, sd = rows["score"], rows["sd"]
-    panel.fill_between(x, score - sd, score + sd, color=colour, alpha=0.15, linewidth=0)
-    panel.plot(x, score, marker="o", linestyle=line, color=colour, label=name)
-
-
-def _legend(figure: Figure, axes: np.ndarray) -> None:
-    """One legend below all the panels, with each label once."""
-    entries: dict[str, Artist] = {}
+def plot_whole_networks(scores: ScoreSet) -> Figure:
+    """Figure 6: bars by training and fitting for each model, and their mean over models."""
+    whole = scores.whole.sel(variant=["raw", "fitted"])
+    whole = whole.dropna("training", how="all").dropna("variant", how="all")
+    count, complete = whole.sizes["model"], whole.dropna("model")
+    with_mean = complete.sizes["model"] > 1
+    ratios = [max(count, 2), 1.1][: 1 + with_mean]
+    figure, axes = new_figure(1, len(ratios), height=3.8, sharey=True, width_ratios=ratios)
+    bounds = scores.ceiling.mean("bootstrap").values
+    conditions = list(product(whole.training.values, whole.variant.values))
+    width = 0.8 / len(conditions)
+    for slot, (training, variant) in enumerate(conditions):
+        shift = (slot + 0.5) * width - 0.4
+        style = {"width": width, "color": COLOURS[training][variant], "error_kw": {"lw": 0.8}}
+        values, x = whole.sel(training=training, variant=variant), np.arange(count) + shift
+        mean, sd = values.mean("bootstrap"), values.to_pandas().std(ddof=0)
+        axes[0].bar(x, mean, yerr=sd, label=f"{training}, {variant}", **style)
+        for position in x[(p_greater(scores.lower, values) >= ALPHA).values]:
+            axes[0].text(position, bounds.mean(), "ns", ha="center", va="center", fontsize=7)
+        if with_mean:
+            means = complete.sel(training=training, variant=variant).mean("bootstrap").to_series()
+            axes[1].bar(shift, means.mean(), yerr=means.sem(), **style)
     for panel in axes:
-        handles, names = panel.get_legend_handles_labels()
-        entries |= dict(zip(names, handles, strict=True))
-    if entries:
-        figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=4)
+        draw_ceiling(panel, *bounds)
+    slant = {"rotation": 20, "ha": "right"} if count > 4 else {}
+    axes[0].set_xticks(range(count), whole.model.values, **slant)
+    axes[0].set(ylabel=SCORE_LABEL, xlim=(-0.6, count - 0.4))
+    if with_mean:
+        axes[1].set(xticks=[0], xticklabels=["mean"], xlim=(-0.6, 0.6))
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    return figure
+
+
+def plot_variants(result: xr.Dataset) -> Figure:
+    """One model's whole-network variants, as bootstrap distributions under the ceiling."""
+    whole = result.score.isel(layer=-1)
+    figure, (panel,) = new_figure(width=5.2)
+    bodies = panel.violinplot(whole.values, showextrema=False)["bodies"]
+    for body, variant in zip(bodies, whole.variant.values, strict=True):
+        body.set(color=TRAINED.get(variant, GREY), alpha=0.85)
+    positions = np.arange(whole.sizes["variant"]) + 1
+    panel.plot(positions, whole.mean("bootstrap"), "o", color="white", markeredgecolor="black")
+    panel.set_xticks(positions, [VARIANT_LABELS[variant] for variant in whole.variant.values])
+    draw_ceiling(panel, *result.ceiling.mean("bootstrap").values)
+    panel.axhline(0, color="black", linewidth=0.4)
+    panel.set_ylabel(SCORE_LABEL)
+    return figure
+
+
+def plot_reduction(score_sets: Mapping[str, ScoreSet]) -> Figure:
+    """Figure 7a, a panel per title: each model from raw through reduced to fitted."""
+    width = min(7.6, 1.5 + 3.6 * len(score_sets))
+    figure, axes = new_figure(1, len(score_sets), height=3.9, width=width, sharey=True)
+    for panel, (title, scores) in zip(axes, score_sets.items(), strict=True):
+        means = scores.whole.sel(model=list(scores.reweightable)).mean("bootstrap")
+        labels = [VARIANT_LABELS[variant] for variant in means.variant.values]
+        for (training, colour), (index, name) in product(
+            (("untrained", GREY), ("trained", BLUE)), enumerate(means.model.values)
+        ):
+            style = {"color": colour, "marker": _marker(index), "linewidth": 0.9}
+            panel.plot(labels, means.sel(model=name, training=training), **style)
+        draw_ceiling(panel, *scores.ceiling.mean("bootstrap").values)
+        panel.set(title=title, xlim=(-0.3, 2.3))
+    axes[0].set_ylabel(SCORE_LABEL)
+    colours = {"trained": BLUE} | ({"untrained": GREY} if scores.twins else {})
+    _legend(figure, colours, list(means.model.values))
+    return figure
+
+
+def plot_relations(panels: Mapping[str, Mapping[str, Relation]]) -> Figure:
+    """Figures 7b and 8. For each x-axis label, a relation for the variants "raw" and "fitted"."""
+    width = min(7.6, 2.0 + 3.2 * len(panels))
+    figure, axes = new_figure(1, len(panels), height=3.9, width=width, sharey=True)
+    relations = [relation for panel in panels.values() for relation in panel.values()]
+    names = list(dict.fromkeys(name for relation in relations for name in relation.points.index))
+    for panel, (label, by_variant) in zip(axes, panels.items(), strict=True):
+        for variant, relation in by_variant.items():
+            _draw_relation(panel, relation, TRAINED[variant], names)
+        found = [f"{variant}: {r}" for variant, r in by_variant.items() if r.correlation]
+        panel.set_title("\n".join(found), fontsize=8.5)
+        panel.set_xlabel(label)
+        panel.locator_params(axis="x", nbins=4)
+    axes[0].set_ylabel("score when trained (Spearman)")
+    _legend(figure, {variant: TRAINED[variant] for variant in by_variant}, names)
+    return figure
+
+
+def plot_equivalence(pairs: Mapping[str, pd.DataFrame], margin: float) -> Figure:
+    """Each pair's difference and interval, by variant, against the margin of equivalence."""
+    rows = max(len(table) for table in pairs.values())
+    figure, axes = new_figure(1, len(pairs), 1.2 + 0.22 * rows, sharex=True, sharey=True)
+    for panel, (variant, table) in zip(axes, pairs.items(), strict=True):
+        labels = list(table["first"] + " − " + table["second"])
+        colours = np.where(table.equivalent, BLUE, ORANGE)
+        panel.hlines(labels, table.low, table.high, colors=colours)
+        panel.scatter(table.difference, labels, s=14, c=colours, zorder=3)
+        panel.axvspan(-margin, margin, color=SKY, alpha=0.15, linewidth=0)
+        panel.axvline(0, color="black", linewidth=0.4)
+        panel.set(title=variant, xlabel="difference in score", ylim=(rows - 0.4, -0.6))
+        panel.tick_params(axis="y", labelsize=7.5)
+    _legend(figure, {"equivalent": BLUE, "not shown to be equivalent": ORANGE}, [])
+    return figure
+
+
+def _marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def _draw_relation(panel: Axes, relation: Relation, colour: str, names: list[str]) -> None:
+    for index, (name, point) in enumerate(relation.points.iterrows()):
+        skipped = relation.correlation and relation.correlation.outliers[index]
+        style = {"color": colour, "fillstyle": "none" if skipped else "full", "markersize": 6}
+        panel.plot(point.x, point.y, _marker(names.index(name)), **style)
+
+
+def _legend(figure: Figure, colours: Mapping[str, str], models: list[str]) -> None:
+    handles = [Line2D([], [], color=colour, linewidth=3) for colour in colours.values()]
+    handles += [Line2D([], [], color="black", ls="", marker=_marker(i)) for i in range(len(models))]
+    figure.legend(handles, [*colours, *models], loc="outside lower center", ncols=4, fontsize=8)

@@ -64,4 +64,5 @@ def _compare(
             (first, second, centre(differences), p_value(differences) if informative else 1)
         )
     table = pd.DataFrame(rows, columns=["first", "second", "difference", "p"])
-    return table.assign(p=pingouin.multicomp(table["p"].to_numpy(float), method="holm")[1])
+    p = table["p"].to_numpy(float)
+    return table.assign(p=pingouin.multicomp(p, method="holm")[1] if len(p) else p)

@@ -35,6 +35,16 @@ def test_pls_with_fewer_units_than_components_is_least_squares(units):
     np.testing.assert_allclose(predicted, expected.T, atol=1e-6)
 
 
+@pytest.mark.parametrize("units", [1, 8, 20, 24, 25])
+def test_pls_stays_stable_after_it_has_converged(units):
+    rng = np.random.default_rng(units)
+    features, test = rng.normal(size=(320, units)), held_out_splits(320)[0]
+    responses = rng.normal(size=(200, units)) @ features.T + rng.normal(size=(200, 320))
+    expected = LinearRegression().fit(features[~test], responses.T[~test]).predict(features[test])
+    predicted = Regression().predict(gram_matrix(features), responses, test)
+    np.testing.assert_allclose(predicted, expected.T, atol=1e-6)
+
+
 @pytest.mark.parametrize("groups", [np.arange(24), np.arange(24) % 10])
 def test_ridge_equals_a_search_that_leaves_out_each_group(groups):
     features, responses, test = problem(24, 10)

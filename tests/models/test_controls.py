@@ -39,6 +39,8 @@ def test_any_image_gives_finite_features_and_grey_equals_rgb(name):
 def test_pixels_are_the_grey_levels():
     image = as_image(texture(128))
     np.testing.assert_allclose(control_features("pixels", [image])[0], image.ravel() / 255, 1e-6)
+    red, green = (np.full((9, 9, 3), colour, np.uint8) for colour in ((59, 0, 0), (0, 30, 0)))
+    assert not np.allclose(*control_features("pixels", [red, green]), atol=0.1)  # equally bright
 
 
 def test_sift_follows_gradient_direction_but_not_brightness_or_contrast():
@@ -51,7 +53,8 @@ def test_sift_follows_gradient_direction_but_not_brightness_or_contrast():
     np.testing.assert_allclose(np.linalg.norm(features.reshape(-1, 128), axis=1), 1, 1e-5)
 
 
-@pytest.mark.parametrize(("period", "orientation"), [(2, 4), (3, 2), (4, 11)])
+# Not period 6: normalising squares the wave, and its third harmonic saturates the period-2 units.
+@pytest.mark.parametrize(("period", "orientation"), [(1, 8), (2, 4), (4, 11)])
 def test_v1_like_units_are_tuned_to_period_and_orientation(period, orientation):
     image = as_image(grating(150, v1_like.PERIODS[period], orientation * 180 / 16))
     tuning = control_features("v1_like", [image]).reshape(6, 16, -1).mean(axis=2)

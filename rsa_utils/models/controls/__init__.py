@@ -22,7 +22,7 @@ OBSERVERS = ("Category observer", "All-variables observer")
 
 
 def control_features(name: ControlName, images: Images) -> np.ndarray:
-    """One control model's features, (image, unit) float32, of uint8 images. All see them in grey.
+    """One control model's features, (image, unit) float32, of uint8 images.
 
     >>> control_features("pixels", np.zeros((2, 20, 30), np.uint8)).shape
     (2, 16384)

@@ -1,13 +1,20 @@
-"""The trivial model: grey levels themselves."""
+"""The trivial model: the pixels themselves, in colour if the images have it."""
 
 import numpy as np
+from PIL import Image
 
 from rsa_utils.data.images import Images
-from rsa_utils.models.controls.operations import grey_square
 
 SIZE = 128
 
 
 def features(images: Images) -> np.ndarray:
-    """(image, 128 x 128)"""
-    return np.stack([grey_square(image, SIZE).ravel() for image in images])
+    """(image, 128 x 128), or three times as many units for colour images."""
+    mode = "RGB" if any(image.ndim == 3 for image in images) else "L"
+    resized = [
+        np.ravel(
+            Image.fromarray(image).convert(mode).resize((SIZE, SIZE), Image.Resampling.BILINEAR)
+        )
+        for image in images
+    ]
+    return np.stack(resized) / np.float32(255)

@@ -74,7 +74,7 @@ def predictivity_stage(study: Study, population: Population, source: ModelSource
         f"{source.name} predicts {population.title}",
         partial(encoding_scores.predict_population, population, regression, repeats, study.seed),
         _settings(study, population),
-        needs=[means_stage(population.recordings, study.seed), _grams(population, source)],
+        needs=[means_stage(population.recordings, study.seed), recorded_grams(population, source)],
         serial=True,
     )
 
@@ -87,12 +87,13 @@ def decoding_stage(study: Study, population: Population, source: ModelSource) ->
         f"Decoding from {source.name} on the images of {stimuli.title}",
         partial(encoding_scores.decode_model, repeats, study.seed),
         {"repeats": repeats, "seed": study.seed},
-        needs=[means_stage(stimuli, study.seed), _grams(population, source)],
+        needs=[means_stage(stimuli, study.seed), recorded_grams(population, source)],
         serial=True,
     )
 
 
-def _grams(population: Population, source: ModelSource) -> Stage:
+def recorded_grams(population: Population, source: ModelSource) -> Stage:
+    """A model's Gram matrices on the images that a population saw."""
     stimuli = population.recordings.stimuli
     # New responses to the same images need no new features.
     settings = {key: v for key, v in stimuli.settings.items() if key not in ("responses", "area")}

@@ -1,6 +1,6 @@
 """Stored encoding scores, arranged as the tables and tests that the chapters show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +18,7 @@ from rsa_utils.pipeline.stages.encoding_models import model_sources
 from rsa_utils.pipeline.stages.encoding_rdms import IT_RDMS, it_rdm_stage
 from rsa_utils.pipeline.stages.model_source import ModelSource
 from rsa_utils.pipeline.study import Study
-from rsa_utils.stats.paired import Pairs, compare_over_sites, compare_over_splits
+from rsa_utils.stats.paired import compare_over_sites, compare_over_splits
 
 Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
 
@@ -65,7 +65,7 @@ class PopulationScores:
 
     def text(self, score: float) -> str:
         """A score, or a difference of two, with its unit."""
-        return f"{score:.1f}%" if self.has_trials else f"r = {score:.2f}"
+        return f"{score:.1f}%" if self.has_trials else f"{score:.2f}"
 
     def stacked(self, variable: str) -> xr.DataArray:
         """One variable of every layer of every model, along the dimension ``label``."""
@@ -118,8 +118,19 @@ class PopulationScores:
         """Scores, site x label."""
         return self._scores(self.stacked("r").mean("split")).to_pandas().T
 
-    def compare(self, pairs: Pairs) -> pd.DataFrame:
-        """Paired tests between labels: over sites if there are enough, or else over splits."""
+    def quote(self, *labels: str | None) -> str:
+        """These layers' scores, as the scorecard gives them."""
+        scores = self.layers["score"]
+        quoted = [f"{label} {self.text(scores[label])}" for label in labels if label in scores]
+        return ", ".join(quoted) or "not computed"
+
+    def compare(self, wanted: Iterable[tuple[str | None, str | None]]) -> pd.DataFrame:
+        """Paired tests between labels: over sites if there are enough, or else over splits.
+
+        A pair is dropped if the study lacks one of its models.
+        """
+        known = set(self.layers.index)
+        pairs = [(a, b) for a, b in dict.fromkeys(wanted) if a and b and a != b and {a, b} <= known]
         if self.is_population:
             return compare_over_sites(self.by_site(), pairs)
         by_split = self._scores(self.stacked("r")).median("site").to_pandas().T
