@@ -47,7 +47,7 @@ from rsa_utils.pipeline.stages.encoding_results import (
     population_scores,
     stack_layers,
 )
-from rsa_utils.plots.model_scores import growth_curves, model_bars
+from rsa_utils.plots.site_scores import growth_curves, model_bars
 from rsa_utils.stats.paired import compare_over_splits
 
 chapter = open_chapter(recordings="encoding.recordings", repeats="encoding.repeats")

@@ -42,8 +42,8 @@ from rsa_utils.pipeline import site_panels as panels
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.claims import YAMINS, Claim, judge
 from rsa_utils.pipeline.stages.encoding_results import it_rdm_scores, over_splits, population_scores
-from rsa_utils.plots.model_scores import model_bars
 from rsa_utils.plots.rdms import plot_rdms
+from rsa_utils.plots.site_scores import model_bars
 from rsa_utils.stats.paired import compare_over_splits
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")

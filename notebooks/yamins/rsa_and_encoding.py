@@ -38,7 +38,7 @@ from rsa_utils.data.simulated_neurons import simulate_recordings
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.site_panels import say_data
 from rsa_utils.pipeline.stages.encoding_results import population_scores
-from rsa_utils.plots.model_scores import score_scatter
+from rsa_utils.plots.site_scores import score_scatter
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")
 populations = [p for p in population_scores(chapter.study, chapter.results) if "ceiling" in p.own]

@@ -38,7 +38,7 @@ from rsa_utils.pipeline import site_panels as panels
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.claims import YAMINS, Claim, judge
 from rsa_utils.pipeline.stages.encoding_results import population_scores
-from rsa_utils.plots.model_scores import layer_curves
+from rsa_utils.plots.site_scores import layer_curves
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")
 populations = population_scores(chapter.study, chapter.results)

@@ -9,12 +9,12 @@ from rsa_utils.pipeline.chapter import Chapter
 from rsa_utils.pipeline.stages.encoding_data import study_regression
 from rsa_utils.pipeline.stages.encoding_results import PopulationScores
 from rsa_utils.pipeline.text import join_words
-from rsa_utils.plots.model_scores import KIND_COLOURS, model_bars, site_distributions
 from rsa_utils.plots.recordings import site_traces
+from rsa_utils.plots.site_scores import KIND_COLOURS, model_bars, site_distributions
 from rsa_utils.plots.style import ORANGE
 
 #: Median explained variance in %, as published in Figures 3 and 5 of Yamins et al. (2014).
-PUBLISHED_CONTROLS = {
+PUBLISHED_CONTROLS: dict[str, dict[str, float]] = {
     "IT": {"Category observer": 15, "V1-like": 16, "HMAX": 25, "V2-like": 26},
     "V4": {"Category observer": 8, "V1-like": 11, "HMAX": 24, "V2-like": 34.1},
 }

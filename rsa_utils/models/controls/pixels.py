@@ -11,10 +11,6 @@ SIZE = 128
 def features(images: Images) -> np.ndarray:
     """(image, 128 x 128), or three times as many units for colour images."""
     mode = "RGB" if any(image.ndim == 3 for image in images) else "L"
-    resized = [
-        np.ravel(
-            Image.fromarray(image).convert(mode).resize((SIZE, SIZE), Image.Resampling.BILINEAR)
-        )
-        for image in images
-    ]
-    return np.stack(resized) / np.float32(255)
+    pictures = (Image.fromarray(image).convert(mode) for image in images)
+    resized = [np.asarray(p.resize((SIZE, SIZE), Image.Resampling.BILINEAR)) for p in pictures]
+    return np.reshape(resized, (len(resized), -1)) / np.float32(255)
