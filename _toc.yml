@@ -77,7 +77,7 @@ meta:
     notebooks/storrs/training: {needs: [rsa.networks]}
     notebooks/storrs/depth: {needs: [rsa.networks]}
     notebooks/storrs/other_metrics: {needs: [rsa.networks]}
-    notebooks/storrs/recipe: {needs: [rsa.recipe_comparison]}
+    notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [storrs, brain]}
     notebooks/yamins: {needs: [encoding], reads: [encoding]}
     notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search]}
     notebooks/yamins/searches: *search

@@ -8,6 +8,7 @@ import typer
 from rsa_utils.errors import InputError, RunError
 from rsa_utils.pipeline.commands.build import build
 from rsa_utils.pipeline.commands.encode import encode
+from rsa_utils.pipeline.commands.example import example
 from rsa_utils.pipeline.commands.fetch import fetch
 from rsa_utils.pipeline.commands.fit import fit
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (build, fetch, fit, encode):
+for command in (build, fetch, example, fit, encode):
     app.command()(command)
 
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from rsa_utils.plots.style import (
     BLUE,
+    MARKERS,
     PALETTE,
     TRAINED,
     UNTRAINED,
@@ -61,7 +62,7 @@ def plot_scores_by_depth(models: Mapping[str, ModelScores]) -> Figure:
     lines = []
     for index, model in enumerate(models.values()):
         mean = model.layers("fitted").mean("bootstrap")
-        style = {"color": PALETTE[index % len(PALETTE)], "marker": "osD^vP<>X"[index % 9]}
+        style = {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[index % len(MARKERS)]}
         lines += absolute.plot(model.depth, mean, markersize=2.5, linewidth=1, **style)
         relative.plot(model.depth / model.depth[-1], mean, markersize=2.5, linewidth=1, **style)
     for panel in (absolute, relative):

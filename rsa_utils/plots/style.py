@@ -17,6 +17,7 @@ CEILING = "#e2e2e2"
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PURPLE, SKY, YELLOW, BLACK, GREY = "#cc79a7", "#56b4e9", "#f0e442", "#000000", "#8c8c8c"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, GREY, YELLOW)
+MARKERS = "osD^vP<>X"
 PAGE_WIDTH = 7.6  # inches: the book's text column
 
 mpl.style.use(

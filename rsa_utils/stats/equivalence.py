@@ -20,18 +20,23 @@ def pairwise_equivalence(scores: xr.DataArray, margin: float) -> pd.DataFrame:
 
     `p` is the larger share of differences at or beyond either margin, times the number of pairs
     (Bonferroni). A pair is `equivalent` if that is below 0.05, and `outside` if, by the same
-    standard, its difference lies beyond a margin. A pair can be neither.
+    standard, its difference lies beyond a margin. A pair can be neither. `low` to `high` is the
+    interval that matches the test: it fits within the margins when the pair is equivalent.
     """
     values = scores.transpose("bootstrap", "model").values
     pairs = np.array(list(combinations(range(values.shape[1]), 2)), int).reshape(-1, 2)
     differences = values[:, pairs[:, 0]] - values[:, pairs[:, 1]]
     beyond = np.maximum((differences >= margin).mean(axis=0), (differences <= -margin).mean(axis=0))
     p = np.minimum(beyond * len(pairs), 1)
+    tail = ALPHA / len(pairs)
+    low, high = np.quantile(differences, [tail, 1 - tail], axis=0)
     return pd.DataFrame(
         {
             "first": scores.model.values[pairs[:, 0]],
             "second": scores.model.values[pairs[:, 1]],
             "difference": differences.mean(axis=0),
+            "low": low,
+            "high": high,
             "p": p,
             "equivalent": p < ALPHA,
             "outside": (1 - beyond) * len(pairs) < ALPHA,

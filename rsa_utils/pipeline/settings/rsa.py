@@ -50,6 +50,9 @@ class Sizes(Section):
     bootstraps: Bootstraps = 1000
     folds: Folds = 200
 
+    def __str__(self) -> str:
+        return f"{self.bootstraps:,} resamples × {self.folds} folds"
+
 
 class RSASettings(Sizes):
     """See docs/studies.md for each setting."""

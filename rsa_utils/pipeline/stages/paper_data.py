@@ -1,5 +1,6 @@
 """AlexNet against the subjects of Storrs et al., with the paper's settings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,11 @@ from rsa_utils.data.readers import read_model
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.stages.brain import PAPER_BRAIN, rsa_settings
-from rsa_utils.pipeline.stages.fits import FitPlan, ModelInput, fit_stages, pack_model
+from rsa_utils.pipeline.stages.fits import FitPlan, ModelInput, fit_stages, join_blocks, pack_model
 from rsa_utils.pipeline.study import Study
 from rsa_utils.rdms import LayeredModel
 from rsa_utils.rsa.scaling import classical_mds
+from rsa_utils.rsa.scores import ModelScores, ScoreSet
 
 # The paper's 100 axes cannot be had from 62 stimuli, which span 61.
 AXES = 30
@@ -35,6 +37,13 @@ def stages(study: Study) -> list[Stage]:
 def downloads(study: Study) -> list[str]:
     """The authors' two files."""
     return [ALEXNET62, RDM_SETS[PAPER_BRAIN].path]
+
+
+def as_scores(study: Study, blocks: Sequence[xr.Dataset]) -> ScoreSet:
+    """The results of `stages`."""
+    axes = "components from the stimuli themselves (a substitute)"
+    data = f"{RDM_SETS[PAPER_BRAIN].description}, AlexNet; {axes}; {rsa_settings(study).paper_data}"
+    return ScoreSet({"AlexNet": ModelScores(join_blocks(blocks, "AlexNet"))}, "literal", data)
 
 
 def load_alexnet() -> LayeredModel:

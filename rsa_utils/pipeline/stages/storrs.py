@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import xarray as xr
 
@@ -119,12 +120,9 @@ def _fits(study: Study, recipe: Recipe) -> dict[tuple[str, bool], list[Stage]]:
 def _describe(study: Study, recipe: Recipe) -> str:
     rsa = rsa_settings(study)
     parts = [describe_brain(rsa.brain.data) + " (a substitute)" * study.papers]
-    if rsa.networks:
-        count = rsa.reference_count or "all"
-        parts.append(
-            f"components from {count} pictures of {getattr(rsa.reference_images, 'name', rsa.reference_images)}"
-            if rsa.reference_images
-            else "components from the stimuli themselves"
-        )
-    parts.append(f"{recipe.sizes.bootstraps:,} resamples × {recipe.sizes.folds} folds")
-    return "; ".join(parts)
+    if rsa.networks and rsa.reference_images:
+        source = Path(rsa.reference_images).name
+        parts.append(f"components from {rsa.reference_count or 'all'} pictures of {source}")
+    elif rsa.networks:
+        parts.append("components from the stimuli themselves")
+    return "; ".join([*parts, str(recipe.sizes)])

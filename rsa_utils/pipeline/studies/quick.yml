@@ -24,3 +24,11 @@ encoding:
   replication_networks: 1
   image_size: 112
   repeats: 10
+  search:
+    candidates: 12
+    batch: 4
+    hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
+    hmo_points: 6
+    random_mixtures: 3
+    probed_components: 1
+    test_views: {low: 4, medium: 8, high: 20, centred: 8}

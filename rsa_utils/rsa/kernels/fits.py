@@ -23,6 +23,7 @@ from rsa_utils.rsa.kernels.simd import kernel, padded
 SAFE_REMAINDER = 1e-4
 CONSTANT = 1e-24  # the share of a squared length that rounding leaves after centring
 MOST_TABLE_ENTRIES = 1 << 24
+_CACHE_BYTES = 1 << 16
 FEW_PREDICTORS = 12  # up to here, a guess saves nothing
 
 
@@ -66,23 +67,23 @@ def fit_folds(design: np.ndarray, predictors: int, folds: Folds) -> np.ndarray:
     saved = count * (folds.train_pairs.shape[1] - folds.test_pairs.shape[1])
     subtract = saved > 2 * len(design) and stimuli * packed_size(width) <= MOST_TABLE_ENTRIES
     tables = _stimulus_grams(design, stimuli if subtract else 0)
+    moments = _moments(design, folds) if subtract else np.empty((count, width))
     gram, packed = aligned_zeros(width, width), aligned_zeros(1, packed_size(width))[0]
     unpack_gram(tables[-1], gram)
     whole = np.diag(gram).copy()
     minus_ones = np.full(folds.test_stimuli.shape[1], -1.0)
     weights, guess, factor = np.zeros((count, width)), np.zeros(width), nnls.factor_space(width)
     for fold in range(count):
-        rows, target = folds.train_pairs[fold], folds.targets[fold]
-        moment = np.zeros(width)
+        moment = moments[fold]
         if subtract:
             packed.fill(0)
             add_scaled(packed, 0, 1.0, tables, stimuli * len(packed), len(packed))
             add_rows(packed, tables, folds.test_stimuli[fold], minus_ones)
             add_gram(packed, design, folds.test_pairs[fold])
             unpack_gram(packed, gram)
-            add_rows(moment, design, rows, target)
         if not (subtract and _finish_gram(gram, predictors, folds.offset, whole)):
-            normal_equations(design[rows], predictors, target, folds.offset, gram, moment)
+            training = design[folds.train_pairs[fold]]
+            normal_equations(training, predictors, folds.targets[fold], folds.offset, gram, moment)
         if predictors <= FEW_PREDICTORS:
             nnls.solve(gram, moment, folds.norms[fold], weights[fold], factor)
         else:
@@ -123,6 +124,20 @@ def normal_equations(
     for k in range(width):
         if k >= predictors or gram[k, k] <= CONSTANT * means[k]:
             gram[k, k] = 0
+
+
+@kernel
+def _moments(design: np.ndarray, folds: Folds) -> np.ndarray:
+    """Each fold's `X.T @ y`. All folds take a few rows at a time, while those are in the cache."""
+    moments = aligned_zeros(len(folds.norms), design.shape[1])
+    step = _CACHE_BYTES // design[0].nbytes + 1
+    for first in range(0, folds.train_pairs.shape[1], step):
+        for fold in range(len(moments)):
+            rows, target = folds.train_pairs[fold], folds.targets[fold]
+            add_rows(
+                moments[fold], design, rows[first : first + step], target[first : first + step]
+            )
+    return moments
 
 
 @kernel

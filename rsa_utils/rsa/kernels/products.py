@@ -10,11 +10,19 @@ _ROWS_IN_CACHE = 256
 
 
 @kernel
-def aligned_zeros(rows: int, width: int) -> np.ndarray:
+def aligned_empty(rows: int, width: int) -> np.ndarray:
     """A matrix that starts on a cache line, so that no vector straddles two."""
-    space = np.zeros(rows * width + LANES)
+    space = np.empty(rows * width + LANES)
     skip = -(np.int64(space.ctypes.data) // 8) % LANES
     return space[skip : skip + rows * width].reshape(rows, width)
+
+
+@kernel
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """`aligned_empty`, filled with zeros."""
+    matrix = aligned_empty(rows, width)
+    matrix.fill(0)
+    return matrix
 
 
 @kernel
@@ -39,7 +47,7 @@ def add_rows(out: np.ndarray, matrix: np.ndarray, rows: np.ndarray, factors: np.
 
 @kernel
 def packed_size(width: int) -> int:
-    """The length of a packed Gram matrix: the tiles on and above its diagonal, one after another."""
+    """The length of a packed Gram matrix: the tiles on and above its diagonal, in a row."""
     return width * (width + LANES) // 2
 
 
@@ -47,19 +55,27 @@ def packed_size(width: int) -> int:
 def add_gram(packed: np.ndarray, matrix: np.ndarray, rows: np.ndarray) -> None:
     """`packed += matrix[rows].T @ matrix[rows]`."""
     width = matrix.shape[1]
+    # The rows are copied into strips one vector wide, which are then read without gaps.
+    strips = aligned_empty(width // LANES, min(len(rows), _ROWS_IN_CACHE) * LANES)
+    stride = strips.shape[1]
     for first in range(0, len(rows), _ROWS_IN_CACHE):
-        starts = rows[first : first + _ROWS_IN_CACHE] * width
+        count = min(len(rows) - first, _ROWS_IN_CACHE)
+        for n in range(count):
+            start = rows[first + n] * width
+            for strip in range(len(strips)):
+                store(strips, strip * stride + n * LANES, load(matrix, start + strip * LANES))
         at = 0
         for top in range(0, width, TILE_ROWS):
-            for left in range(top // LANES * LANES, width, LANES):
+            down = top // LANES * stride + top % LANES
+            for across in range(top // LANES * stride, strips.size, stride):
                 a, b = load(packed, at), load(packed, at + LANES)
                 c, d = load(packed, at + 2 * LANES), load(packed, at + 3 * LANES)
-                for start in starts:
-                    values = load(matrix, start + left)
-                    a = add_product(a, load_one(matrix, start + top), values)
-                    b = add_product(b, load_one(matrix, start + top + 1), values)
-                    c = add_product(c, load_one(matrix, start + top + 2), values)
-                    d = add_product(d, load_one(matrix, start + top + 3), values)
+                for n in range(0, count * LANES, LANES):
+                    values = load(strips, across + n)
+                    a = add_product(a, load_one(strips, down + n), values)
+                    b = add_product(b, load_one(strips, down + n + 1), values)
+                    c = add_product(c, load_one(strips, down + n + 2), values)
+                    d = add_product(d, load_one(strips, down + n + 3), values)
                 store(packed, at, a)
                 store(packed, at + LANES, b)
                 store(packed, at + 2 * LANES, c)

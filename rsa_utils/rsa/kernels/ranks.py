@@ -8,6 +8,7 @@ from rsa_utils.rsa.kernels.simd import (
     kernel,
     load,
     load_one,
+    loose_kernel,
     padded,
     splat,
     store,
@@ -17,18 +18,21 @@ from rsa_utils.rsa.kernels.simd import (
 FEW = 800
 
 
-@kernel
+@loose_kernel
 def unit_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Centred mid-ranks r with `sum(copies * r**2) == 1`, or zeros if the values are all equal."""
     count = len(copies)
     ranks = _count_below(values, copies) if count <= FEW else _sort_below(values, copies)
-    everything = copies.sum()
+    everything = 0.0
+    for n in range(count):
+        everything += copies[n]
     tied = np.zeros(int(everything), np.float32)  # equal values have equally many below them
     for n in range(count):
         tied[np.uintp(ranks[n])] += copies[n]
     square = 0.0
     for n in range(count):
         ranks[n] += (tied[np.uintp(ranks[n])] - everything) / 2
+    for n in range(count):
         square += copies[n] * ranks[n] ** 2
     scale = 1 / np.sqrt(square) if square > 0 else 0.0
     for n in range(count):
@@ -47,7 +51,7 @@ def make_judge(subjects: np.ndarray, subject_copies: np.ndarray, copies: np.ndar
     return judge
 
 
-@kernel
+@loose_kernel
 def score(prediction: np.ndarray, judge: np.ndarray, copies: np.ndarray) -> float:
     """The prediction's mean Spearman correlation with the judge's subjects."""
     ranks, correlation = unit_ranks(prediction, copies), 0.0

@@ -7,7 +7,7 @@ network; how often each of those had no positive weight; and the weights.
 import numpy as np
 
 from rsa_utils.rsa.kernels import nnls
-from rsa_utils.rsa.kernels.fits import Folds, empty_design, fit_folds, normal_equations
+from rsa_utils.rsa.kernels.fits import Folds, empty_design, fit_folds, normal_equations, pair_index
 from rsa_utils.rsa.kernels.folds import take
 from rsa_utils.rsa.kernels.products import add_rows, aligned_zeros
 from rsa_utils.rsa.kernels.ranks import score
@@ -17,10 +17,10 @@ from rsa_utils.rsa.kernels.simd import (
     add_product,
     kernel,
     load,
+    load_one,
     padded,
     splat,
     store,
-    total,
 )
 
 
@@ -54,16 +54,17 @@ def score_fitted_layers(
     width = padded(layers + 1)
     gram, moment, factor = aligned_zeros(width, width), np.zeros(width), nnls.factor_space(width)
     scores, unfitted, summed = np.zeros(layers + 1), np.zeros(layers + 1), np.zeros(layers)
-    weights, fitted = np.zeros(width), np.empty(folds.train_pairs.shape[1])
-    predictions = aligned_zeros(layers, padded(folds.test_pairs.shape[1]))
+    weights, fitted = np.zeros(width), np.empty(folds.train_pairs.shape[1] + 2 * LANES)
+    predictions = aligned_zeros(layers, padded(folds.test_pairs.shape[1]) + 2 * LANES)
     for fold, pairs in enumerate(folds.test_pairs):
         roots = folds.roots[folds.train_pairs[fold]]
         design = empty_design(roots, layers)
         for layer in range(layers):
-            points = _stretch(coordinates[layer], within[layer, fold])
-            unfitted[layer] += points.shape[1] == 0
-            _city_blocks(points, folds.train_stimuli[fold], fitted)
-            _city_blocks(points, folds.test_stimuli[fold], predictions[layer])
+            points, own = coordinates[layer], within[layer, fold]
+            active = np.flatnonzero(own)
+            unfitted[layer] += len(active) == 0
+            _predict(points, own, active, folds.train_stimuli[fold], fitted)
+            _predict(points, own, active, folds.test_stimuli[fold], predictions[layer])
             for pair, root in enumerate(roots):
                 design[pair, layer] = root * fitted[pair]
         normal_equations(design, layers, folds.targets[fold], folds.offset, gram, moment)
@@ -123,26 +124,27 @@ def _fit_components(coordinates: np.ndarray, folds: Folds) -> np.ndarray:
 
 
 @kernel
-def _stretch(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The components with a positive weight, times that weight: (stimulus, padded component)."""
-    active = np.flatnonzero(weights)
-    stretched = aligned_zeros(len(points), padded(len(active)))
-    for i in range(len(points)):
-        for n in range(len(active)):
-            k = np.uintp(active[n])
-            stretched[i, n] = weights[k] * points[i, k]
-    return stretched
+def _predict(
+    points: np.ndarray, weights: np.ndarray, active: np.ndarray, chosen: np.ndarray, out: np.ndarray
+) -> None:
+    """The weighted sum of the `active` components' RDMs, for the pairs of `chosen` stimuli.
 
-
-@kernel
-def _city_blocks(points: np.ndarray, chosen: np.ndarray, out: np.ndarray) -> None:
-    """Condensed city-block distances among `points[chosen]`."""
-    width, at = points.shape[1], 0
-    for n in range(len(chosen)):
-        first = chosen[n] * width
-        for m in range(np.uintp(n + 1), np.uintp(len(chosen))):
-            second, sums = chosen[m] * width, splat(0.0)
-            for k in range(0, width, LANES):
-                sums = add_distance(sums, load(points, first + k), load(points, second + k))
-            out[np.uintp(at)] = total(sums)
-            at += 1
+    `out` needs two spare vectors at its end.
+    """
+    count = len(chosen)
+    width = count + 2 * LANES
+    stretched = np.zeros((len(active), width))
+    for n in range(len(active)):
+        k = np.uintp(active[n])
+        for i in range(count):
+            stretched[n, i] = weights[k] * points[np.uintp(chosen[i]), k]
+    for i in range(count - 1):
+        for j in range(i + 1, count, 2 * LANES):
+            near = far = splat(0.0)
+            for row in range(0, stretched.size, width):
+                own = load_one(stretched, row + i)
+                near = add_distance(near, own, load(stretched, row + j))
+                far = add_distance(far, own, load(stretched, row + j + LANES))
+            # What runs past the last stimulus is overwritten by the next row of pairs.
+            store(out, pair_index(i, j, count), near)
+            store(out, pair_index(i, j, count) + LANES, far)

@@ -17,6 +17,10 @@ LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
+# Sums may be reordered in these, which is safe where no tie hangs on the last digit.
+loose_kernel: Callable[[Any], Any] = njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"}
+)
 
 
 class _Lanes(types.Type):
@@ -51,10 +55,6 @@ def _call(builder: Any, name: str, args: Any) -> Any:
     return builder.call(function, args)
 
 
-def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(order))
-
-
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
     """Eight values of a C-ordered array, from the flat index `start`."""
@@ -77,7 +77,7 @@ def store(_: Any, array: Any, start: Any, values: Any) -> Any:
 
 def _repeat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-    return _shuffle(builder, first, [0] * LANES)
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 @intrinsic
@@ -128,16 +128,3 @@ def add_if_less(_: Any, running: Any, amount: Any, a: Any, b: Any) -> Any:
         return builder.fadd(args[0], builder.select(less, args[1], _VECTOR(None)))
 
     return _LANES(_LANES, _LANES, _LANES, _LANES), emit
-
-
-@intrinsic
-def total(_: Any, values: Any) -> Any:
-    """The sum of the lanes."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        sums = args[0]
-        for step in (4, 2, 1):
-            sums = builder.fadd(sums, _shuffle(builder, sums, [i ^ step for i in range(LANES)]))
-        return builder.extract_element(sums, ir.IntType(32)(0))
-
-    return types.float64(_LANES), emit

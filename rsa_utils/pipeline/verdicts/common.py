@@ -1,0 +1,32 @@
+"""What the rules share."""
+
+from rsa_utils.pipeline.claims import STORRS, Claim, judge
+from rsa_utils.rsa.scores import ScoreSet
+
+
+def judged(
+    scores: ScoreSet,
+    figure: str,
+    claim: str,
+    published: str,
+    rule: str,
+    outcome: tuple[str, bool | None] | None,
+) -> Claim:
+    """A claim with its `outcome`: the recomputed value, and whether the rule holds.
+
+    None stands for a study with too few networks to apply the rule.
+    """
+    recomputed, holds = outcome or ("too few networks in this study", None)
+    verdict = judge(None if holds is None else bool(holds))
+    return Claim(
+        STORRS, figure, claim, published, recomputed, scores.data, scores.recipe, verdict, rule
+    )
+
+
+def p_text(p: float, resamples: int = 10_000) -> str:
+    """A p-value, claiming no more precision than its number of resamples can give.
+
+    >>> p_text(0.0, 200), p_text(0.0312)
+    ('p < 0.005', 'p = 0.031')
+    """
+    return f"p < {1 / resamples:.2g}" if p < 1 / resamples else f"p = {p:.2g}"
