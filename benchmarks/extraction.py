@@ -1,7 +1,8 @@
 """From activations to components, and from images to components.
 
     python -m benchmarks.extraction            small sizes
-    python -m benchmarks.extraction --large    all nine networks, then VGG-16 on 3,020 pictures
+    python -m benchmarks.extraction --large    all nine networks, then VGG-16 in many passes
+    python -m benchmarks.extraction --vgg      VGG-16 on 3,020 pictures in 4 GB: over an hour a core
     python -m benchmarks.extraction --cuda     all nine on a GPU, compared with the CPU
 
 Weights are seeded and random, because time does not depend on them. The pictures are Caltech's.
@@ -12,7 +13,6 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
@@ -25,7 +25,7 @@ from rsa_utils.data.download import fetch_files
 from rsa_utils.data.images import ImageFiles, spread_over_folders
 from rsa_utils.models.activations import Recorder, layer_activations
 from rsa_utils.models.budget import GB, Resources
-from rsa_utils.models.catalogue import CATALOGUE
+from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
 from rsa_utils.models.components import BLOCK_UNITS, gram_of
 from rsa_utils.models.extraction import extract
 from rsa_utils.models.grams import plan_extraction
@@ -33,7 +33,8 @@ from rsa_utils.models.networks import Network, build_network
 from rsa_utils.threads import limit_threads, thread_count
 
 STIMULI, COMPONENTS = 92, 100
-FORWARD_SLICE = 32  # images on which the bare forward pass is timed
+Case = tuple[NetworkSpec | str, int, Resources]
+FORWARD_SLICE = 16  # images on which the bare forward pass is timed
 
 
 def pictures(reference: int) -> tuple[ImageFiles, ImageFiles]:
@@ -44,8 +45,8 @@ def pictures(reference: int) -> tuple[ImageFiles, ImageFiles]:
     return images[:STIMULI], images
 
 
-def seeded_network(name: str) -> Network:
-    network = build_network(name)
+def seeded_network(spec: NetworkSpec | str) -> Network:
+    network = build_network(spec)
     torch.manual_seed(0)
     for layer in network.module.modules():
         if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear):
@@ -80,14 +81,14 @@ def against_scikit_learn(patterns: np.ndarray, solvers: list[str]) -> list[dict[
 def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[float, float]:
     """One forward pass over ready inputs, and float32 Gram products, each scaled from a slice.
 
-    A concatenation counts its new channels only. The better of two batch sizes counts.
+    A concatenation counts its new channels only. The best of three batch sizes counts.
     """
     recorder = Recorder(network)
     (inputs,) = recorder.batches(images[:FORWARD_SLICE], FORWARD_SLICE)
     with torch.no_grad():
         forward = min(
             best_seconds(lambda b=batch: [recorder.module(x) for x in inputs.split(b)], 2)
-            for batch in (4, 16)
+            for batch in (2, 4, 8)
         )
     block = np.random.default_rng(0).random((count, BLOCK_UNITS), np.float32)
     units = sum(network.outputs[module].units for module in network.recorded())
@@ -95,8 +96,10 @@ def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[floa
     return forward * count / FORWARD_SLICE, products * units / BLOCK_UNITS
 
 
-def images_to_components(name: str, reference: int, resources: Resources) -> dict[str, object]:
-    network, (stimuli, images) = seeded_network(name), pictures(reference)
+def images_to_components(
+    spec: NetworkSpec | str, reference: int, resources: Resources
+) -> dict[str, object]:
+    network, (stimuli, images) = seeded_network(spec), pictures(reference)
     plan = plan_extraction(network, STIMULI + reference, resources)
     with limit_threads(thread_count()):
         seconds = best_seconds(lambda: extract(network, stimuli, images, resources=resources), 1)
@@ -104,6 +107,7 @@ def images_to_components(name: str, reference: int, resources: Resources) -> dic
         forward, products = bare_seconds(network, images, STIMULI + reference)
     return {
         "network": network.name,
+        "pixels": network.size,
         "reference": reference,
         "budget (GB)": resources.memory_gb,
         "passes": len(plan.passes),
@@ -116,7 +120,7 @@ def images_to_components(name: str, reference: int, resources: Resources) -> dic
     }
 
 
-def in_fresh_processes(cases: list[tuple[str, int, Resources]]) -> list[dict[str, object]]:
+def in_fresh_processes(cases: list[Case]) -> list[dict[str, object]]:
     """Each case gets a process of its own, so that its peak memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         return list(pool.map(images_to_components, *zip(*cases, strict=True)))
@@ -137,33 +141,47 @@ def against_the_cpu(name: str, reference: int) -> dict[str, object]:
     return row
 
 
+def extraction_cases(mode: str) -> list[Case]:
+    roomy = Resources(memory_gb=4)
+    if mode == "vgg":
+        return [("vgg16", 3020, roomy)]
+    if mode == "large":
+        # A sixteenth of VGG-16's pixels with a sixteenth of the room takes the same passes.
+        scaled = NetworkSpec(name="vgg16", size=56, layers=CATALOGUE["vgg16"].layers[:13])
+        tight = Resources(memory_gb=2.6, scratch_gb=1)
+        return [*((name, 300, roomy) for name in CATALOGUE), (scaled, 3020, tight)]
+    on_disk = Resources(memory_gb=0.5)
+    return [("resnet18", 300, roomy), ("mobilenet_v2", 300, roomy), ("resnet18", 300, on_disk)]
+
+
+def pca_rows(large: bool) -> list[dict[str, object]]:
+    network = seeded_network(NetworkSpec(name="resnet18", layers=("layer1.0",), size=112))
+    patterns = np.vstack([layer_activations(network, x)["layer1.0"] for x in pictures(3020)])
+    solvers = ["randomized", "arpack", *(["full"] if large else [])]
+    sizes = (STIMULI + 1000, len(patterns))
+    return [row for size in sizes for row in against_scikit_learn(patterns[:size], solvers)]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true")
-    parser.add_argument("--cuda", action="store_true")
-    options = parser.parse_args()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    for mode in ("large", "vgg", "cuda"):
+        parser.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode)
+    mode = parser.parse_args().mode
+    threads = f"{thread_count()} threads"
     with limit_threads(thread_count()):
-        if options.cuda:
-            torch.zeros(1, device="cuda")  # start-up is not timed
-            report("CUDA against the CPU", [against_the_cpu(name, 300) for name in CATALOGUE])
+        if mode == "cuda":
+            extract(seeded_network("squeezenet"), pictures(4)[0], resources=Resources("cuda"))
+            rows = [against_the_cpu(name, 300) for name in CATALOGUE]
+            report(f"CUDA, once started, against the CPU with {threads}", rows)
             return
         # A spawned process inherits this one's peak memory, so these run while that is low.
-        roomy = Resources(memory_gb=4)
-        if options.large:
-            cases = [(name, 300, roomy) for name in CATALOGUE] + [("vgg16", 3020, roomy)]
-        else:
-            cases = [("resnet18", 300, roomy), ("mobilenet_v2", 300, roomy)]
-            cases.append(("resnet18", 300, Resources(memory_gb=0.2, scratch_gb=0.3)))
-        rows = in_fresh_processes(cases)
-        report(f"Images to components under both recipes, {thread_count()} threads", rows)
-
-        network = replace(seeded_network("resnet18"), layers=["layer1.0"], size=112)
-        stimuli, images = pictures(3020)
-        patterns = np.vstack([layer_activations(network, x)["layer1.0"] for x in (stimuli, images)])
-        exact = ["arpack", "full"] if options.large else []
-        rows = against_scikit_learn(patterns[: STIMULI + 1000], ["randomized", "arpack"])
-        rows += against_scikit_learn(patterns, ["randomized", *exact])
-        report("Activations to components, against scikit-learn's PCA", rows)
+        rows = in_fresh_processes(extraction_cases(mode))
+        report(f"Images to components under both recipes, {threads}", rows)
+        if mode != "vgg":
+            title = f"Activations to components against scikit-learn's PCA, {threads}"
+            report(title, pca_rows(mode == "large"))
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ class Recorder:
             self.device = torch.device("cpu")
         self.dtype: torch.dtype = getattr(torch, precision)
         self.module = copy.deepcopy(network.module).to(self.device, self.dtype).eval()
+        self.named = modules_by_name(self.module)
 
     def batches(self, images: Images, size: int) -> Iterator[torch.Tensor]:
         """Inputs (image, colour, height, width): each whole image, resized and normalised."""
@@ -65,15 +66,23 @@ class Recorder:
             if not waiting:
                 raise _DeepEnough
 
-        named = modules_by_name(self.module)
         with ExitStack() as stack, torch.no_grad(), suppress(_DeepEnough):
             if self.device.type == "cuda":  # by default, convolutions there keep only 10 bits
                 stack.enter_context(torch.backends.cudnn.flags(enabled=True, allow_tf32=False))
             for name in modules:
-                stack.enter_context(named[name].register_forward_hook(partial(hand_over, name)))
+                stack.enter_context(
+                    self.named[name].register_forward_hook(partial(hand_over, name))
+                )
             self.module(batch)
         for name in waiting:
             raise InputError(f"{self.network.name} does not run {name!r} for every image.")
+
+    def outputs(self, images: Images, batch_size: int) -> dict[str, torch.Tensor]:
+        """A copy of every recorded module's output (image, unit), on the CPU."""
+        kept: dict[str, list[torch.Tensor]] = {module: [] for module in self.network.recorded()}
+        for batch in self.batches(images, batch_size):
+            self.run(batch, list(kept), lambda name, x: kept[name].append(x.to("cpu", copy=True)))
+        return {module: torch.cat(kept.pop(module)) for module in list(kept)}
 
     def _resized(self, images: Images, position: int) -> np.ndarray:
         pixels = np.asarray(images[position])
@@ -94,16 +103,9 @@ def layer_activations(
 
     A convolutional layer's units are in the order row, column, channel.
     """
-    outputs: dict[str, list[np.ndarray]] = {module: [] for module in network.recorded()}
-
-    def keep(module: str, output: torch.Tensor) -> None:
-        outputs[module].append(output.cpu().numpy().copy())
-
-    recorder = Recorder(network, device)
-    for batch in recorder.batches(images, batch_size):
-        recorder.run(batch, list(outputs), keep)
+    outputs = Recorder(network, device).outputs(images, batch_size)
     return {
-        layer: np.hstack([np.vstack(outputs[part]) for part in network.parts(layer)])
+        layer: np.hstack([outputs[part].numpy() for part in network.parts(layer)])
         for layer in network.layers
     }
 

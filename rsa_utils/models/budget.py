@@ -13,10 +13,11 @@ from rsa_utils.models.components import BLOCK_UNITS
 
 GB = 1e9
 SQUARE_MATRICES = 8  # images x images, in float64, that may be alive at once
-LIVE_OUTPUTS = 8  # copies of the largest layer's output that may be alive during a forward pass
+LIVE_OUTPUTS = 10  # copies of the largest module's output that may be alive during a forward pass
 # A larger output would be mapped afresh by the allocator for every batch.
-CPU_BATCH_BYTES = 30e6
+CPU_BATCH_BYTES = 26e6
 MAX_BATCH = 32
+MIN_BLOCK_UNITS = 64
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,23 @@ class Resources:
 
 
 @dataclass(frozen=True)
+class Workload:
+    """The sizes that a plan depends on.
+
+    Attributes
+    ----------
+    units : of each module that is recorded, in running order.
+    largest : the most units of any module, recorded or not.
+    weights : the network's number of parameters.
+    """
+
+    images: int
+    units: Mapping[str, int]
+    largest: int
+    weights: int
+
+
+@dataclass(frozen=True)
 class Block:
     """A range of one module's units, for all images, at a byte offset in memory or on disk."""
 
@@ -62,34 +80,28 @@ class Plan:
     disk_bytes: int
 
 
-def plan_passes(
-    units: Mapping[str, int], images: int, itemsize: int, weights: int, resources: Resources
-) -> Plan:
-    """Fit modules' outputs into as few and as shallow passes as the resources allow.
-
-    `units` counts each module's outputs, in running order. `weights` counts the network's.
-    """
-    rows = images + 2  # see `Moments`
-    column, largest = rows * itemsize, max(units.values())
-    budget = (resources.memory_gb or psutil.virtual_memory().total / 2 / GB) * GB
-    batch_bytes = min(
-        budget / 10 / LIVE_OUTPUTS, CPU_BATCH_BYTES if resources.device == "cpu" else GB
-    )
-    batch = resources.batch_size or int(min(max(batch_bytes / largest / itemsize, 1), MAX_BATCH))
-    # The network itself is held beside the copy that runs.
-    fixed = weights * (4 + itemsize) + SQUARE_MATRICES * 8 * rows**2
-    fixed += LIVE_OUTPUTS * batch * largest * itemsize
-    least = fixed + 2 * column * min(largest, resources.block_units, 256)
-    if budget < least:
+def plan_passes(work: Workload, itemsize: int, resources: Resources) -> Plan:
+    """Fit modules' outputs into as few and as shallow passes as the resources allow."""
+    rows = work.images + 2  # see `Moments`
+    column, output = rows * itemsize, work.largest * itemsize
+    budget = resources.memory_gb * GB if resources.memory_gb else psutil.virtual_memory().total / 2
+    batch_bytes = CPU_BATCH_BYTES if resources.device == "cpu" else GB
+    batch_bytes = min(batch_bytes, budget / 5 / LIVE_OUTPUTS)
+    batch = resources.batch_size or int(min(max(batch_bytes / output, 1), MAX_BATCH))
+    # The network itself is held beside the copy that runs, which is in float64 for a few images.
+    working = SQUARE_MATRICES * 8 * rows**2 + LIVE_OUTPUTS * batch * output
+    if budget < (least := work.weights * (4 + 8) + working + 2 * column * MIN_BLOCK_UNITS):
         raise InputError(
-            f"Extraction from {images:,} images needs about {least / GB * 1.3:.2g} GB of memory, "
-            f"but the budget is {budget / GB:.2g} GB. Raise `memory_gb`, or use fewer images."
+            f"Extraction from {work.images:,} images needs about {least / GB * 1.3:.2g} GB of "
+            f"memory, but the budget is {budget / GB:.2g} GB. "
+            "Raise `memory_gb`, or use fewer images."
         )
-    width = min(resources.block_units, largest, int((budget - fixed) / 2 / column))
-    room = [budget - fixed - width * column, resources.scratch_gb * GB]
+    free = budget - work.weights * (4 + itemsize) - working
+    width = min(resources.block_units, max(work.units.values()), int(free / 2 / column))
+    room = [free - width * column, resources.scratch_gb * GB]  # less one block, read from disk
     ranges = [
         (module, start, min(start + width, count))
-        for module, count in units.items()
+        for module, count in work.units.items()
         for start in range(0, count, width)
     ]
     # A pass stops at its deepest block. Filling from the deep end leaves the shallowest part-full.

@@ -11,7 +11,7 @@ from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
 from rsa_utils.models.activations import Recorder
 from rsa_utils.models.block_store import BlockStore, open_store
-from rsa_utils.models.budget import Block, Plan, Resources, plan_passes
+from rsa_utils.models.budget import Block, Plan, Resources, Workload, plan_passes
 from rsa_utils.models.components import Gram, Moments
 from rsa_utils.models.networks import Network
 from rsa_utils.models.rounding import Rounding, measure_rounding
@@ -90,7 +90,9 @@ def plan_extraction(
     if images < 2:
         raise InputError(f"A Gram matrix needs at least 2 images, not {images}.")
     units = {module: network.outputs[module].units for module in network.recorded()}
-    return plan_passes(units, images, np.dtype(precision).itemsize, network.parameters, resources)
+    largest = max(3 * network.size**2, *(output.units for output in network.outputs.values()))
+    work = Workload(images, units, largest, network.parameters)
+    return plan_passes(work, np.dtype(precision).itemsize, resources)
 
 
 def _layer_moments(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from rsa_utils.data.images import Images
 from rsa_utils.models.activations import Recorder
@@ -44,20 +43,9 @@ def measure_rounding(network: Network, images: Images, device: str) -> dict[str,
     """The rounding error of each module that is recorded."""
     positions = np.linspace(0, len(images) - 1, min(PROBE_IMAGES, len(images))).astype(int)
     probe = [images[position] for position in positions]
-    single: dict[str, torch.Tensor] = {}
+    single = Recorder(network, device).outputs(probe, 1)
     measured = {}
-
-    def keep(module: str, output: torch.Tensor) -> None:
-        single[module] = output.to("cpu", copy=True)
-
-    def compare(module: str, output: torch.Tensor) -> None:
-        double = output.cpu()
+    for module, double in Recorder(network, device, "float64").outputs(probe, 1).items():
         parts = double, double - single.pop(module), double[1:] - double[0]
         measured[module] = Rounding(*(float(part.norm() ** 2 / len(part)) for part in parts))
-
-    for precision, use in (("float32", keep), ("float64", compare)):
-        recorder = Recorder(network, device, precision)
-        (batch,) = recorder.batches(probe, len(probe))
-        recorder.run(batch, network.recorded(), use)
-        del recorder  # before the next copy of the weights is made
     return measured

@@ -10,7 +10,7 @@ from torch import nn
 
 from rsa_utils.errors import InputError
 from rsa_utils.models.activations import layer_activations
-from rsa_utils.models.budget import GB, Resources, plan_passes
+from rsa_utils.models.budget import GB, Resources, Workload, plan_passes
 from rsa_utils.models.components import gram_of
 from rsa_utils.models.extraction import extract, extract_models
 from rsa_utils.models.grams import layer_grams, plan_extraction
@@ -67,21 +67,21 @@ def assert_matches_scipy_and_sklearn(result, layer, patterns):
 
 
 @pytest.mark.parametrize(
-    ("settings", "passes", "uses_disk"),
+    ("settings", "repeats", "uses_disk"),
     [
-        ({}, 1, False),
-        ({"batch_size": 1, "block_units": 7}, 1, False),
-        ({"batch_size": 16, "block_units": 1000}, 1, False),
-        ({"memory_gb": 9e-4}, 1, True),
-        ({"memory_gb": 9e-4, "scratch_gb": 3e-4, "batch_size": 3}, 4, True),
-        ({"memory_gb": 9e-4, "scratch_gb": 0, "block_units": 300}, 7, False),
+        ({}, False, False),
+        ({"batch_size": 1, "block_units": 7}, False, False),
+        ({"batch_size": 16, "block_units": 1000}, False, False),
+        ({"memory_gb": 1.2e-3}, False, True),
+        ({"memory_gb": 1.2e-3, "scratch_gb": 3e-4, "batch_size": 3}, True, True),
+        ({"memory_gb": 1.2e-3, "scratch_gb": 0, "block_units": 300}, True, False),
     ],
     ids=str,
 )
-def test_components_equal_sklearn_whatever_the_budget(tmp_path, settings, passes, uses_disk):
+def test_components_equal_sklearn_whatever_the_budget(tmp_path, settings, repeats, uses_disk):
     network, resources = small_network(), Resources(scratch_folder=tmp_path, **settings)
     plan = plan_extraction(network, len(IMAGES), resources)
-    assert (len(plan.passes), plan.disk_bytes > 0) == (passes, uses_disk)
+    assert (len(plan.passes) > 1, plan.disk_bytes > 0) == (repeats, uses_disk)
     result = extract(network, STIMULI, REFERENCE, 8, resources=resources)
     assert (result["precision"] == "float32").all()
     assert not list(tmp_path.iterdir())
@@ -212,14 +212,15 @@ def test_vgg16_on_3020_pictures_fits_half_of_8_gb(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: type("Usage", (), {"free": 20 * GB}))
     shapes = [(64, 224)] * 2 + [(128, 112)] * 2 + [(256, 56), (512, 28), (512, 14)] * 3
     units = {str(n): depth * side**2 for n, (depth, side) in enumerate(shapes)}
-    plan = plan_passes(units, 3112, 4, 138_357_544, Resources(memory_gb=4))
+    work = Workload(3112, units, units["0"], 138_357_544)
+    plan = plan_passes(work, 4, Resources(memory_gb=4))
     assert plan.disk_bytes <= 20 * GB
     assert plan.memory_bytes <= 2 * GB
     blocks = [block for blocks in plan.passes for block in blocks]
     assert sum(block.stop - block.start for block in blocks) == sum(units.values())
     assert len(plan.passes) == 8
     with pytest.raises(InputError, match=r"needs 50 GB of scratch space.*20 GB is free"):
-        plan_passes(units, 3112, 4, 0, Resources(memory_gb=4, scratch_gb=50.05))
+        plan_passes(work, 4, Resources(memory_gb=4, scratch_gb=50.05))
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_bad_settings_are_named_by_the_check(folder, overrides, message):
 def test_damaged_image_and_full_disk_are_named_by_the_check(folder, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: type("Usage", (), {"free": 0}))
     with pytest.raises(InputError, match="scratch space"):
-        stage(folder, memory_gb=5.8e-5).check()
+        stage(folder, memory_gb=4.2e-5).check()
     (folder / "reference/7.png").write_bytes(b"not a picture")
     with pytest.raises(InputError, match=r"7\.png cannot be read"):
         stage(folder).check()
