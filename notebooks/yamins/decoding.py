@@ -116,19 +116,21 @@ round(result.accuracy.item(), 2)
 by_images = {}
 for each in populations:
     if not each.population.replication:
-        by_images.setdefault(each.population.recordings.stimuli.title, []).append(each)
+        by_images.setdefault(str(each.population.recordings.stimulus_settings), []).append(each)
 
 analyses = []
-for number, (title, together) in enumerate(by_images.items(), start=1):
-    first = together[0]
+for number, together in enumerate(by_images.values(), start=1):
+    first, title = together[0], together[0].population.recordings.stimuli.title
     models = decoding_scores(chapter.study, chapter.results, first.population)
     if not models:
         chapter.left_out(f"Decoding on {title}", "it needs labels, with 4 or more images of each")
         continue
     say_data(chapter, first)
-    neurons = {f"{e.population.area} neurons": e for e in together if "accuracy" in e.own}
-    for each in together:
-        if each not in neurons.values():
+    areas, neurons = [each.population.area for each in together], {}
+    for each, area in zip(together, areas, strict=True):
+        if "accuracy" in each.own:
+            neurons[f"{area if areas.count(area) == 1 else each.title} neurons"] = each
+        else:
             chapter.left_out(f"Decoding from {each.title}", "it has too few sites")
 
     tops = describe_layers(models).groupby("model", sort=False).tail(1)

@@ -143,11 +143,11 @@ for number, scores in enumerate(populations, start=1):
     best = scores.bars.loc[scores.bars.score.idxmax()]
     control = scores.model(best.model)
     chapter.say(
-        """The best predictor of {title} is {label}, with a score of {score} and r = {r:.2f}. With
-        the responses shuffled across images, the same fit gives r = {shuffled:.2f}.""",
+        """The best predictor of {title} is {label}, with r = {r:.2f}{ratio}. With the
+        responses shuffled across images, the same fit gives r = {shuffled:.2f}.""",
         title=scores.title,
         label=best.name,
-        score=scores.text(best.score),
+        ratio=f" and {best.score:.1f}% of the explainable variance" if scores.has_trials else "",
         r=best.r,
         shuffled=area_predictivity(control.r_shuffled, control.reliability).r.item(),
     )

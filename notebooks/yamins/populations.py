@@ -162,7 +162,7 @@ chapter.figure(
 # %% tags=["hide-input"]
 outcomes = []
 for each in main:
-    if each not in populations:
+    if "ceiling" not in each.own:
         chapter.left_out(f"The population analysis of {each.title}", "it has too few sites")
 for number, scores in enumerate(populations, start=1):
     panels.say_data(chapter, scores)

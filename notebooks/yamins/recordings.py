@@ -88,8 +88,9 @@ for each in populations:
         say_data(chapter, each)
 
 # %% tags=["hide-input"]
-sources = {each.population.recordings.stimuli.title: each for each in populations}
-for number, (title, each) in enumerate(sources.items(), start=1):
+sources = {str(each.population.recordings.stimulus_settings): each for each in populations}
+for number, each in enumerate(sources.values(), start=1):
+    title = each.population.recordings.stimuli.title
     with chapter.needs_download(f"The figure of the images of {title}"):
         loaded = each.population.recordings.load()
         rows = np.linspace(0, len(loaded.images), 8, endpoint=False, dtype=int)

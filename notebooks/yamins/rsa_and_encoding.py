@@ -174,7 +174,8 @@ for scores, table in tables:
 
 # %%
 rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(24, 24)))
-pd.DataFrame({"original": both_scores(truth), "rotated": both_scores(truth @ rotation)}).round(3)
+both = pd.DataFrame({"original": both_scores(truth), "rotated": both_scores(truth @ rotation)})
+chapter.table(both, "The true features of simulated neurons, before and after a rotation.")
 
 # %% [markdown]
 # Neither. A rotation keeps every inner product, and both methods see a model only through its Gram

@@ -51,6 +51,8 @@ if chapter.study.papers:
         explainable variance in V4, and its top layer, the best for IT, only 33%. Nothing in the
         model had been chosen to resemble either area."""
     )
+    if any("Cowley" in each.title for each in v4):
+        chapter.say("The V4 sites here are **substitutes**, from {{cite:t}}`cowley2023`.")
 
 # %% [markdown]
 # ## Why deeper is not always better

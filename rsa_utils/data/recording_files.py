@@ -21,7 +21,7 @@ def read_recordings(
     responses: str | Path,
     images: str | Path,
     labels: str | Path | None = None,
-    area: str = "recorded",
+    area: str = "Unnamed area",
     variables: Sequence[str] = (),
 ) -> Recordings:
     """Read one area's recordings from ordinary files.

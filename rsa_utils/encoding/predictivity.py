@@ -10,6 +10,8 @@ from rsa_utils.encoding.splits import check_splits
 from rsa_utils.responses import as_trials
 
 MIN_TEST_IMAGES = 3
+#: Below this median reliability, explained variance is mostly a ratio of two noises.
+LOW_RELIABILITY = 0.1
 PAPER_REGRESSION = Regression("pls", 25)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from rsa_utils.encoding.design import Design
+from rsa_utils.encoding.predictivity import LOW_RELIABILITY
 from rsa_utils.pipeline.chapter import Chapter
-from rsa_utils.pipeline.stages.encoding_data import study_regression
+from rsa_utils.pipeline.stages.encoding_data import encoding_settings, study_regression
 from rsa_utils.pipeline.stages.encoding_results import PopulationScores
 from rsa_utils.pipeline.text import join_words
 from rsa_utils.plots.recordings import site_traces
@@ -40,6 +41,8 @@ def say_data(chapter: Chapter, scores: PopulationScores) -> None:
         text += " Without repeated trials there is no reliability to divide by, so scores are r."
     elif left_out:
         text += " Sites left out for a reliability at or below 0: {left_out}."
+    if scores.has_trials and scores.own["reliability"].median() < LOW_RELIABILITY:
+        text += " These data hold almost no reliable signal, so trust r and not the percentages."
     chapter.say(text, data=scores.data, caveat=caveat, left_out=left_out)
 
 
@@ -58,7 +61,7 @@ def show_traces(chapter: Chapter, scores: PopulationScores, name: str) -> None:
             [colours[kind] for kind in scores.layers.loc[labels, "kind"]],
             classes,
         )
-        choice = " The sites were chosen by their reliability, not by any model's score."
+        choice = " The sites were chosen without regard to any model's score."
         chapter.figure(
             figure,
             name,
@@ -86,10 +89,11 @@ def show_distributions(chapter: Chapter, scores: PopulationScores, name: str) ->
 def show_bars(chapter: Chapter, scores: PopulationScores, name: str) -> None:
     """The median site's score under each model, beside the published one, and as a table."""
     area, published = scores.population.area, None
-    caption = (
-        f"The median site's score, with its SD over splits. {scores.data}; {recipe(chapter)}. "
-        "Each network is shown at its best layer."
-    )
+    caption = f"The median site's score, with its SD over splits. {scores.data}; {recipe(chapter)}."
+    if scores.of_kind("network"):
+        size = encoding_settings(chapter.study).image_size
+        caption += " Each network is shown at its best layer"
+        caption += f", and saw the images at {size} pixels." if size else "."
     if chapter.study.papers and area in PUBLISHED_HMO and scores.has_trials:
         layers = zip(scores.of_kind("hmo"), PUBLISHED_HMO[area], strict=False)
         published = PUBLISHED_CONTROLS[area] | dict(layers)

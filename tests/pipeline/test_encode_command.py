@@ -60,6 +60,11 @@ def test_an_unreliable_site_keeps_its_row_and_is_counted(run, capsys):
     assert "1 of 4 sites are left out" in capsys.readouterr().out
 
 
+def test_pure_noise_is_said_to_be_so(run, capsys):
+    run(responses=np.random.default_rng(2).normal(size=(20, 80, 4)))
+    assert "no reliable signal" in capsys.readouterr().out
+
+
 def test_exact_copies_are_grouped_unasked_and_means_have_no_ratio(run, capsys):
     sites = run(*twins(0))
     assert abs(sites["r"].mean()) < 0.15 and sites["explained_variance"].isna().all()

@@ -55,7 +55,7 @@ def encode(
 
 
 def _summary(scores: "xr.Dataset") -> str:
-    from rsa_utils.encoding import area_predictivity
+    from rsa_utils.encoding.predictivity import LOW_RELIABILITY, area_predictivity
 
     area = area_predictivity(scores["r"], scores["reliability"]).to_pandas()
     sites, unrepeated = scores.sizes["site"], int(scores["reliability"].isnull().sum())
@@ -66,6 +66,8 @@ def _summary(scores: "xr.Dataset") -> str:
             f"Median reliability: {area['reliability']:.3f}. Median explained variance: "
             f"{area['explained_variance']:.1%}{spread if scores.sizes['split'] > 1 else ''}."
         )
+    if unrepeated < sites and scores["reliability"].median() < LOW_RELIABILITY:
+        lines.append("These data hold almost no reliable signal, so trust r and not the ratio.")
     for count, cause in (
         (area["left_out"], "their reliability is at or below 0"),
         (unrepeated, "without repeated trials there is no reliability to divide by"),

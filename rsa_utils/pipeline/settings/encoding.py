@@ -22,7 +22,7 @@ class RecordingsSpec(Section):
     responses: UserPath | None = None
     images: UserPath | None = None
     labels: UserPath | None = None
-    area: str = Field("recorded", min_length=1)
+    area: str = Field("Unnamed area", min_length=1)
     variables: list[str] = Field(default_factory=list)
 
     @model_validator(mode="before")

@@ -95,9 +95,7 @@ def decoding_stage(study: Study, population: Population, source: ModelSource) ->
 def recorded_grams(population: Population, source: ModelSource) -> Stage:
     """A model's Gram matrices on the images that a population saw."""
     stimuli = population.recordings.stimuli
-    # New responses to the same images need no new features.
-    settings = {key: v for key, v in stimuli.settings.items() if key not in ("responses", "area")}
-    return gram_stage(source, stimuli.title, settings, stimuli.load)
+    return gram_stage(source, stimuli.title, stimuli.stimulus_settings, stimuli.load)
 
 
 def _settings(study: Study, population: Population) -> dict[str, object]:

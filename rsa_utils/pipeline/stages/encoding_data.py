@@ -46,6 +46,11 @@ class RecordingsSource:
         """The source to take images and labels from."""
         return self.shown or self
 
+    @property
+    def stimulus_settings(self) -> dict[str, Any]:
+        """Identifies the images and labels alone: new responses to them need no new features."""
+        return {k: v for k, v in self.stimuli.settings.items() if k not in ("responses", "area")}
+
 
 @dataclass(frozen=True)
 class Population:
