@@ -9,6 +9,7 @@ import xarray as xr
 
 from rsa_utils.data.images import open_images
 from rsa_utils.data.readers import read_array, read_table, split_variable
+from rsa_utils.data.readers.variables import naming
 from rsa_utils.data.recordings import LABELS, Recordings, numbered_sites
 from rsa_utils.errors import InputError, suggest
 
@@ -64,10 +65,29 @@ def _read_labels(file: str | Path, variables: Sequence[str]) -> pd.DataFrame:
             f"{file} has the columns {', '.join(table.columns)}. Its first row must name at least "
             f"one of {', '.join(known)}, and none of them twice."
         )
+    with naming(file):
+        for name, column in kept.items():
+            _check_column(str(name), column)
     if "group" in kept:  # Only related images need a group. The others are each on their own.
         alone = pd.Series([f"row {row} alone" for row in kept.index])
         kept = kept.assign(group=kept["group"].astype(str).where(kept["group"].notna(), alone))
     return kept
+
+
+def _check_column(name: str, column: pd.Series) -> None:
+    """Refuse the slips of typing that would otherwise change the analysis without a word."""
+    values = column.dropna().astype(str).drop_duplicates()
+    if name == "image" and column.isna().any():
+        raise InputError(f"row {column.isna().argmax() + 1} names no image. Fill it in.")
+    if name in LABELS:
+        plain = values.str.normalize("NFKC").str.casefold()
+        for _, alike in values.groupby(plain):
+            if len(alike) > 1:
+                raise InputError(f"{name} has the look-alike labels {[*alike]}. Use one spelling.")
+    elif name != "image":
+        words = values[pd.to_numeric(values, errors="coerce").isna()]
+        if 0 < len(words) < len(values):
+            raise InputError(f"{name} mixes numbers with {words.iloc[0]!r}. Use numbers or words.")
 
 
 def read_assembly(assembly: Path, stimuli: Path, images: Path) -> Recordings:
