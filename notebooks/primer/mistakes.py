@@ -83,7 +83,8 @@ def score(subjects, features, train, test, keep_same=False):
     weights, _ = nnls(predictors - predictors.mean(axis=0), target)  # centring fits the offset
 
     i, j = pairs_among(test, keep_same)
-    return compare_rdms(np.abs(features[i] - features[j]) @ weights, subjects[7:, i, j]).mean()
+    predicted = (weights * np.abs(features[i] - features[j])).sum(axis=1)
+    return compare_rdms(predicted, subjects[7:, i, j]).mean()
 
 
 # %% [markdown]

@@ -231,7 +231,6 @@ network = analyse(layers)
 
 # %% tags=["remove-input"]
 summary = network.score.sel(variant=variants).mean("bootstrap").to_pandas()
-summary["weight of the fitted layer"] = network.layer_weight.sel(variant="fitted").to_series()
 chapter.table(
     summary.rename(index={"all": "whole network"}),
     "Held-out scores of a simulated three-layer model. The raw whole network is itself a fit, but "
