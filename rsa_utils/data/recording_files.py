@@ -67,14 +67,14 @@ def _read_labels(file: str | Path, variables: Sequence[str]) -> pd.DataFrame:
         )
     with naming(file):
         for name, column in kept.items():
-            _check_column(str(name), column)
+            check_column(str(name), column)
     if "group" in kept:  # Only related images need a group. The others are each on their own.
         alone = pd.Series([f"row {row} alone" for row in kept.index])
         kept = kept.assign(group=kept["group"].astype(str).where(kept["group"].notna(), alone))
     return kept
 
 
-def _check_column(name: str, column: pd.Series) -> None:
+def check_column(name: str, column: pd.Series) -> None:
     """Refuse the slips of typing that would otherwise change the analysis without a word."""
     values = column.dropna().astype(str).drop_duplicates()
     if name == "image" and column.isna().any():

@@ -14,7 +14,7 @@ from rsa_utils import encoding
 from rsa_utils.data.readers import read_array, read_table, split_variable
 from rsa_utils.data.readers.files import TABLE_FORMATS, list_variables
 from rsa_utils.data.readers.variables import choose, naming
-from rsa_utils.data.recording_files import read_responses
+from rsa_utils.data.recording_files import check_column, read_responses
 from rsa_utils.encoding.predictivity import MIN_TEST_IMAGES
 from rsa_utils.encoding.splits import check_splits, label_codes
 from rsa_utils.errors import InputError
@@ -153,6 +153,7 @@ def _read_groups(argument: str, n_images: int) -> np.ndarray:
             only = found if variable is None and len(found) == 1 else choose(found, variable, ())
             labels = np.ravel(next(iter(only.values())).load())
     with naming(path):
+        check_column("group", pd.Series(np.ravel(labels)))
         return label_codes(labels, n_images, "groups")
 
 
