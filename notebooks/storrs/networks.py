@@ -107,6 +107,7 @@ for spec, network in anatomy.items():
         "network": spec.title,
         "key layers": spec.entry.rule if spec.entry and not spec.layers else "",
         "count": network.sizes["layer"],
+        "input side": int(network["input_size"]),
         "steps": int(network["steps"]),
         "million parameters": float(network["parameters"]) / 1e6,
     }

@@ -41,7 +41,7 @@ def _each(template: str, *counts: int, first: int = 0) -> list[str]:
 
 def _dense_joins() -> dict[str, str]:
     inputs = ["pool0", "transition1", "transition2", "transition3"]
-    joins = {}
+    joins: dict[str, str] = {}
     for block, (source, count) in enumerate(zip(inputs, (6, 12, 48, 32), strict=True), 1):
         chain = [source, *(f"denseblock{block}.denselayer{n + 1}" for n in range(count))]
         joins |= {f"features.{new}": f"features.{old}" for old, new in pairwise(chain)}

@@ -2,6 +2,7 @@
 
 import copy
 import runpy
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -117,11 +118,12 @@ def untrained_twin(network: Network, seed: int = 0) -> Network:
 def build_network(spec: NetworkSpec | str, weights: Path | None = None) -> Network:
     """The architecture with the weights in a file, or else with its seeded initial weights."""
     spec = NetworkSpec.model_validate(spec)
+    defaults: dict[str, Any] = {}
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         try:
             if spec.code:
-                module, defaults = _own_module(spec, spec.code), {}
+                module = _own_module(spec, spec.code)
             elif spec.timm:
                 module, defaults = _timm_module(spec, None if spec.checkpoint else weights)
             else:
@@ -133,16 +135,19 @@ def build_network(spec: NetworkSpec | str, weights: Path | None = None) -> Netwo
     if spec.entry:
         defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins}
         # Convolutions run faster so, but an unknown module's `view` calls might fail.
-        module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        module.to(memory_format=torch.channels_last)
     chosen = spec.model_dump(include={"layers", "size", "mean", "std"}, exclude_none=True)
     return Network(spec.title, module.eval().requires_grad_(False), **(defaults | chosen))
 
 
 def _own_module(spec: NetworkSpec, code: Path) -> torch.nn.Module:
+    sys.path.insert(0, str(code.parent))  # as for a script, so that it can import its neighbours
     try:
         defined = runpy.run_path(str(code))
     except Exception as error:
         raise InputError(f"{code} cannot be run: {type(error).__name__}: {error}") from error
+    finally:
+        sys.path.remove(str(code.parent))
     callables = [name for name, value in defined.items() if callable(value)]
     if spec.builder not in callables:
         raise InputError(

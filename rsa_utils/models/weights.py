@@ -54,7 +54,7 @@ def read_weights(spec: NetworkSpec, path: Path) -> dict[str, torch.Tensor]:
         raise InputError(
             f"{path} is not a safetensors file ({error}). Files from `torch.save` are pickles, "
             "which are not read. Save the weights with "
-            "`safetensors.torch.save_model(model, 'weights.safetensors')`."
+            "`safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')`."
         ) from None
     return {name.removeprefix("module."): tensor for name, tensor in tensors.items()}
 

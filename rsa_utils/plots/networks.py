@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from rsa_utils.plots.rdms import draw_rdm
 from rsa_utils.plots.style import PALETTE, TRAINED, UNTRAINED, new_figure, panel_grid
@@ -27,6 +27,10 @@ def plot_layer_sizes(networks: Sequence[xr.Dataset]) -> Figure:
             label=network.attrs["network"],
         )
     axes.set(xlabel="depth (processing steps)", ylabel="units in the layer")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
+        axis.set_major_formatter("{x:,.0f}")
+        axis.set_minor_formatter("")
     figure.legend(loc="outside right center")
     return figure
 

@@ -110,7 +110,8 @@ def test_own_checkpoint(tmp_path, name, builder):
 
 
 def test_own_code_beside_the_study(tmp_path):
-    (tmp_path / "net.py").write_text(OWN_CODE)
+    (tmp_path / "net.py").write_text("from my_own_layers import make")
+    (tmp_path / "my_own_layers.py").write_text(OWN_CODE)
     settings = {"name": "mine", "architecture": "make", "code": "net.py", "size": 8}
     spec = NetworkSpec.model_validate(settings, context={"folder": tmp_path})
     assert load_network(spec).layers == ("0", "1", "3")
