@@ -17,6 +17,7 @@ Scene = Mapping[Any, Any]  # one row of `draw_scenes`
 
 SAMPLES = 3  # per pixel in each direction, against jagged edges
 OBJECT_WIDTH = 0.55  # of the image, at scale 1
+MEAN_GREY = 0.55  # of every background, and of every finished image, inside the window
 RESTING_POSE = Rotation.from_euler("yx", [-50, 15], degrees=True)  # three-quarter, from above
 
 
@@ -63,15 +64,15 @@ def draw_object(
 def compose(
     shade: np.ndarray, cover: np.ndarray, background: np.ndarray, scene: Scene
 ) -> np.ndarray:
-    """Lay an object on a background so that neither its nor the image's mean depends on it."""
+    """Lay an object on a background, at a set brightness, in an image whose mean is fixed."""
     window = _window(len(background))
-    figure = shade * scene["brightness"] * cover.sum() / shade.sum()
-    # A large object would darken the image, so the background makes up for what it takes away.
-    lost = np.sum(window * (cover * background - figure)) / np.sum(window * (1 - cover))
-    image = figure + (1 - cover) * (background + lost)
+    image = shade * scene["brightness"] * cover.sum() / shade.sum() + (1 - cover) * background
     rng = np.random.default_rng(int(scene["photo"] * 2**53))
     image += rng.normal(0, scene["noise"], image.shape)
-    return np.rint(255 * (0.5 + window * (image - 0.5)).clip(0, 1)).astype(np.uint8)
+    # Large objects would give darker images. Clipping undoes some of the correction, so repeat it.
+    for _ in range(4):
+        image = (image + MEAN_GREY - np.average(image, weights=window)).clip(0, 1)
+    return np.rint(255 * (0.5 + window * (image - 0.5))).astype(np.uint8)
 
 
 def _background(photos: Sequence[Image.Image], scene: Scene, size: int) -> np.ndarray:
@@ -80,7 +81,8 @@ def _background(photos: Sequence[Image.Image], scene: Scene, size: int) -> np.nd
     left, top = scene["crop_x"] * (photo.width - side), scene["crop_y"] * (photo.height - side)
     box = (left, top, left + side, top + side)
     grey = np.asarray(photo.resize((size, size), Image.Resampling.BILINEAR, box)) / 255
-    return 0.2 + 0.75 * grey  # leaves room above and below, and keeps dark objects visible
+    # Less contrast leaves room above and below, and keeps dark objects visible.
+    return MEAN_GREY + 0.75 * (grey - np.average(grey, weights=_window(size)))
 
 
 @cache

@@ -30,6 +30,7 @@ def images_stage(
             "size": size,
             "seed": seed,
         },
+        version=2,
         scores=False,
         serial=True,
     )

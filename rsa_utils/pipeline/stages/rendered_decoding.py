@@ -40,6 +40,12 @@ def shown_images_stage(study: Study, level: str) -> Stage:
     return images_stage("test", level, views, SHOWN_SIZE, study.seed)
 
 
+def brightness_stage(study: Study) -> Stage:
+    """The mean ``brightness`` of each high-variation test image, with its labels."""
+    images = shown_images_stage(study, "high")
+    return Stage("brightness", "Measuring brightness", _brightness, {}, needs=[images], serial=True)
+
+
 def decoding_stage(study: Study, source: ModelSource, level: str) -> Stage:
     """A model's last layer: category ``accuracy``, and ``identification`` within each category.
 
@@ -86,6 +92,10 @@ def _gram_stage(study: Study, source: ModelSource, level: str) -> Stage:
         scores=False,
         serial=True,
     )
+
+
+def _brightness(rendered: xr.Dataset) -> xr.Dataset:
+    return xr.Dataset({"brightness": rendered["images"].mean(("row", "column")) / 255})
 
 
 def _last_gram(

@@ -11,6 +11,7 @@ def stages(study: Study) -> list[Stage]:
     """Every score that the six chapters read."""
     sources = rendered_decoding.rendered_sources(study)
     return [
+        rendered_decoding.brightness_stage(study),
         *(experiment_stage(study, title) for title in EXPERIMENTS),
         hmo_stage(study),
         *hmo_probes.mixture_stages(study),

@@ -1,0 +1,111 @@
+"""Figures of the searches through the CNN family. Each point is one model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rsa_utils.plots import style
+from rsa_utils.plots.site_scores import KIND_COLOURS
+from rsa_utils.plots.style import PAGE_WIDTH, new_figure, panel_grid
+
+EXPERIMENT_COLOURS = (style.GREEN, style.BLUE, style.ORANGE)  # in the paper's order
+PERFORMANCE = "Performance (balanced accuracy)"
+
+
+def experiment_scatter(tables: Mapping[str, pd.DataFrame], measures: Mapping[str, str]) -> Figure:
+    """Columns `measures` (with their labels) against ``performance``, a panel for each table."""
+    size = len(measures), len(tables), 0.6 + 2.4 * len(measures)
+    figure, axes = new_figure(*size, sharex=True, sharey="row")
+    for panels, (column, label) in zip(axes.reshape(size[:2]), measures.items(), strict=True):
+        for panel, title, colour in zip(panels, tables, EXPERIMENT_COLOURS, strict=True):
+            x, y = tables[title]["performance"], tables[title][column]
+            _dots(panel, x, y, colour)
+            panel.set_title(f"{title}\nr = {x.corr(y):.2f}", fontsize=9)
+        panels[0].set_ylabel(label.replace(", ", ",\n", 1))
+    figure.supxlabel(PERFORMANCE, fontsize=9)
+    return figure
+
+
+def search_progress(tables: Mapping[str, pd.DataFrame], measures: Mapping[str, str]) -> Figure:
+    """Columns `measures` against each table's index, the trial, with a running median."""
+    figure, axes = panel_grid(len(measures), 2, 2.7)
+    for panel, (column, label) in zip(axes, measures.items(), strict=True):
+        for (title, table), colour in zip(tables.items(), EXPERIMENT_COLOURS, strict=True):
+            trend = table[column].rolling(max(len(table) // 6, 3), 1, center=True).median()
+            _dots(panel, table.index + 1, table[column], colour, alpha=0.3)
+            panel.plot(table.index + 1, trend, color=colour, label=title)
+        panel.set(xlabel="Trial", ylabel=label.replace(", ", ",\n", 1))
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def trend_scatter(
+    named: pd.DataFrame, met: pd.DataFrame, searched: pd.DataFrame, column: str, label: str
+) -> Figure:
+    """`column` against ``performance``: `named` models by ``kind``, over two sets of networks.
+
+    Observers are perfect, so they get a narrow panel of their own at the right.
+    """
+    figure, (panel, beyond) = new_figure(1, 2, 4.2, sharey=True, width_ratios=(7, 1))
+    _dots(panel, searched["performance"], searched[column], style.SKY, label="Performance search")
+    _dots(panel, met["performance"], met[column], style.RED, "s", 0.6, label="Met during HMO")
+    for rank, (name, row) in enumerate(named.sort_values(column).iterrows()):
+        where = beyond if row["kind"] == "observer" else panel
+        point = row["performance"], row[column]
+        where.plot(*point, "o", color=KIND_COLOURS[row["kind"]], mec="black", ms=7)
+        left = where is panel and rank % 2 == 1  # neighbours' names go to opposite sides
+        where.annotate(
+            str(name).replace(" ", "\n") if where is beyond else str(name),
+            point,
+            (-6 if left else 6, 0),
+            textcoords="offset points",
+            ha="right" if left else "left",
+            va="center",
+            size=8,
+            bbox={"color": "white", "alpha": 0.7, "pad": 0.5},
+        )
+    panel.set(xlabel=PERFORMANCE, ylabel=label)
+    panel.margins(0.1)
+    beyond.set(xlim=(0.99, 1.05), xticks=[1])
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def labelled_scatter(x: pd.Series, y: pd.Series, names: bool = False) -> Figure:
+    """Two series whose names label the axes. With `names`, their index labels the points."""
+    figure, (panel,) = new_figure(height=4 if names else 3.2, width=6.4 if names else 4.6)
+    _dots(panel, x, y, style.RED, "s", 0.8)
+    for name in x.dropna().index if names else ():
+        panel.annotate(name, (x[name], y[name]), (5, -2), textcoords="offset points", size=7.5)
+    panel.set(xlabel=x.name, ylabel=y.name)
+    panel.margins(0.18 if names else 0.05, 0.05)
+    return figure
+
+
+def correlation_bars(table: pd.DataFrame, highlight: str) -> Figure:
+    """A bar for each row and a panel for each column, with the row `highlight` in colour."""
+    width = PAGE_WIDTH if table.shape[1] > 1 else 5.5
+    figure, axes = new_figure(1, table.shape[1], 1 + 0.2 * len(table), width, sharey=True)
+    colours = np.where(table.index == highlight, style.RED, style.GREY)
+    for panel, (title, values) in zip(axes, table.items(), strict=True):
+        panel.barh(table.index, values, color=colours)
+        panel.axvline(0, color=style.BLACK, linewidth=0.8)
+        panel.set(title=title, xlabel="Rank correlation with predictivity", xlim=(-1, 1))
+    axes[0].invert_yaxis()
+    return figure
+
+
+def _dots(
+    panel: Axes,
+    x: pd.Series | pd.Index,
+    y: pd.Series,
+    colour: str,
+    marker: str = "o",
+    alpha: float = 0.6,
+    label: str | None = None,
+) -> None:
+    size = 5 if len(y) < 100 else 3
+    panel.plot(x, y, marker, color=colour, alpha=alpha, mew=0, ms=size, label=label)
