@@ -30,7 +30,6 @@ sphinx:
     html_static_path: [book/static]
     myst_heading_anchors: 3
     nb_merge_streams: true
-    nb_output_stderr: remove
     nb_render_markdown_format: myst
     smartquotes: false
     suppress_warnings: []

@@ -60,7 +60,7 @@ parts:
 
 # Read by `rsa-book build`. A page is in a study's book if any setting under `needs` is set, and
 # `reads` names the modules of rsa_utils.pipeline.stages that it takes results from. A page's entry
-# adds to its folder's.
+# adds to its folder's. `--only` keeps the pages that are marked `always`.
 meta:
   own_root: book/own_study
   own_title: Models against your data
@@ -85,6 +85,7 @@ meta:
     notebooks/yamins/hmo: *search
     notebooks/yamins/transfer: *search
     notebooks/yamins/performance_predictivity: *search
+    book/references: {always: true}
     book/scorecard: {needs: [papers]}
     book/instructors: {needs: [primer]}
     docs: {needs: [papers]}

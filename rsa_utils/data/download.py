@@ -2,17 +2,20 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pooch
 import requests
 from requests.adapters import HTTPAdapter, Retry
 from tqdm import tqdm
 
 from rsa_utils.data.registry import RemoteFile, files
 from rsa_utils.errors import DataUnavailable
+
+with warnings.catch_warnings(action="ignore"):  # in a notebook, it asks for unused widgets
+    import pooch
 
 CONNECTIONS = 4
 ATTEMPTS = 3  # for a transfer that breaks off

@@ -56,7 +56,7 @@ def choose_contents(study: Study, only: Sequence[str] = ()) -> Contents:
         known = {name for page in kept for name in _names(page)}
         for name in set(only) - known:
             raise InputError(f"This study's book has no chapter {name!r}. {suggest(name, known)}")
-        kept = [page for page in kept if _names(page) & set(only)]
+        kept = [page for page in kept if _names(page) & set(only) or _meta(toc, page).get("always")]
     for part in toc["parts"]:
         part["chapters"] = [chapter for chapter in part["chapters"] if chapter["file"] in kept]
         if not study.papers:

@@ -46,10 +46,10 @@ class Progress:
         self._last = now
         self._left[stage.kind] -= 1
         mean = {kind: sum(times) / len(times) for kind, times in self._seconds.items()}
-        unseen = min(mean.values())
-        left = sum(count * mean.get(kind, unseen) for kind, count in self._left.items())
-        hedge = "about" if (+self._left).keys() <= mean.keys() else "at least about"
-        text = f"({hedge} {tqdm.format_interval(left)} left) {stage.label}"
+        left = sum(count * mean.get(kind, 0) for kind, count in self._left.items())
+        untimed = sum(count for kind, count in self._left.items() if kind not in mean)
+        others = f", and {untimed} stages of other kinds" if untimed else ""
+        text = f"(about {tqdm.format_interval(left)} left{others}) {stage.label}"
         self._bar.set_description_str(text, refresh=False)
         self._bar.update()
 

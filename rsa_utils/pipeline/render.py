@@ -48,7 +48,7 @@ def render_book(contents: Contents, folder: Path, inserts: Mapping[str, str]) ->
 def _stage_settings(contents: Contents, source: Path) -> None:
     config = yaml.safe_load((BOOK_ROOT / "_config.yml").read_text("utf-8"))
     if contents.omitted:  # glossary terms and sections on pages that this book lacks
-        config["sphinx"]["config"]["suppress_warnings"] += ["ref", "bibtex"]
+        config["sphinx"]["config"]["suppress_warnings"] += ["ref"]
     if not contents.study.papers:
         config["title"] = contents.toc["meta"]["own_title"]
     (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
@@ -65,6 +65,8 @@ def _stage_notebook(executed: Path, staged: Path, unlink: Callable[[str], str]) 
         cell.metadata = {"tags": cell.metadata.tags}
         if cell.cell_type == "markdown":
             cell.source = unlink(cell.source)
+        if cell.cell_type == "code":  # warnings name files too
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         for output in cell.get("outputs", []):
             if "text/markdown" in output.get("data", {}):
                 output.data["text/markdown"] = unlink(output.data["text/markdown"])
