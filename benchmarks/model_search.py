@@ -133,7 +133,8 @@ def measure_memory() -> None:
 
 def compare_device(architectures: list[Architecture], device: str) -> None:
     """How far an accelerator's scores are from the CPU's, and how long both take."""
-    benchmark, rows = load_benchmark(), []
+    benchmark = load_benchmark()
+    rows: list[dict[str, object]] = []
     images = np.vstack([benchmark[f"{name} images"] for name in ("rendered", "recorded")])
     for each in architectures:
         here, there = (evaluate(each, benchmark, where) for where in ("cpu", device))

@@ -39,7 +39,7 @@ from rsa_utils.pipeline.claims import YAMINS, Claim, judge
 from rsa_utils.pipeline.stages.hmo_probes import parameters_stage
 from rsa_utils.pipeline.stages.search_experiments import RANDOM
 from rsa_utils.pipeline.stages.search_results import MIN_MODELS, Experiments
-from rsa_utils.plots.model_search import correlation_bars, labelled_scatter
+from rsa_utils.plots.model_search import parameter_bars
 
 chapter = open_chapter(recordings="encoding.recordings", candidates="encoding.search.candidates")
 settings = chapter.study.encoding.search
@@ -86,7 +86,9 @@ ranks = pd.DataFrame({p: predictors.corrwith(scores[p], method="spearman") for p
 strength = ranks.abs().sort_values(populations[0], ascending=False)
 shown = list(dict.fromkeys(["performance", *strength.index[:14]]))
 chapter.figure(
-    correlation_bars(ranks.loc[shown], "performance"),
+    parameter_bars(
+        ranks.loc[shown].add_prefix("Correlation with predictivity,\n"), ["performance"]
+    ),
     "parameter_correlations",
     f"Spearman correlations with predictivity over {len(scores)} random networks: performance, and "
     f"the strongest of {len(ranks) - 1} properties of the architecture, by the first panel.",
@@ -125,16 +127,18 @@ chapter.say(
 (probed,) = chapter.results([parameters_stage(chapter.study)])
 sensitivity = -100 * probed["change"].mean("component").to_series()
 diversity = probed["diversity"].to_series()
+measures = {
+    "Sensitivity (points of accuracy lost)": sensitivity,
+    "Diversity (1 = random draws)": diversity,
+}
+named = ["filter mean", "filter spread", "pool exponent"]
 chapter.figure(
-    labelled_scatter(
-        diversity.rename("Diversity among components (1 = random draws)"),
-        sensitivity.rename("Sensitivity (points of accuracy lost)"),
-        names=True,
-    ),
+    parameter_bars(pd.DataFrame(measures).loc[sensitivity.sort_values().index[::-1]], named),
     "sensitivity_diversity",
     f"Each kind of parameter in HMO's {settings.hmo.components} components. Sensitivity is the "
-    f"mean over one redraw in each of {probed.sizes['component']} of them.",
-    alt="A scatter plot of sensitivity against diversity, with each kind of parameter named.",
+    f"mean over one redraw in each of {probed.sizes['component']} of them. The paper singled out "
+    "the three in red.",
+    alt="Two panels of bars, sensitivity and diversity, with a bar for each kind of parameter.",
 )
 both = (sensitivity > sensitivity.median()) & (diversity > diversity.median())
 chapter.say(
@@ -144,7 +148,6 @@ chapter.say(
 )
 
 # %% tags=["remove-input"]
-named = ["filter mean", "filter spread", "pool exponent"]
 chapter.claims(
     [
         Claim(

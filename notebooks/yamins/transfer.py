@@ -212,8 +212,10 @@ for step, pair in {
         change=change,
         outcome="is significant" if p < 0.05 else "these images cannot tell from no change",
     )
+growth = growth_curves({"Networks joined": {r: over_splits(c) for r, c in by_size.items()}}, CHANCE)
+growth.axes[0].set_xticks(by_size[BOOSTED]["components"])
 chapter.figure(
-    growth_curves({"Networks joined": {r: over_splits(c) for r, c in by_size.items()}}, CHANCE),
+    growth,
     "mixture_growth",
     "High-variation accuracy as networks are joined, the best on the screening set first except in "
     "the random mixtures. Bands are the SD over splits.",
@@ -223,8 +225,8 @@ chapter.figure(
 # %% [markdown]
 # Reweighting can only help if it changes which networks win, and the [last chapter](hmo.ipynb)
 # measured how little the weights move when most images are mistakes. The top layer is a trade as
-# well. It squeezes thousands of joined units into about 1,250 with random
-# filters, so it gains tolerance to position and loses detail.
+# well. It pools random filters over the whole image, so it gains tolerance to position and
+# loses detail.
 #
 # ## Does screening accuracy transfer?
 

@@ -1,6 +1,6 @@
 """Figures of the searches through the CNN family. Each point is one model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -74,26 +74,23 @@ def trend_scatter(
     return figure
 
 
-def labelled_scatter(x: pd.Series, y: pd.Series, names: bool = False) -> Figure:
-    """Two series whose names label the axes. With `names`, their index labels the points."""
-    figure, (panel,) = new_figure(height=4 if names else 3.2, width=6.4 if names else 4.6)
+def labelled_scatter(x: pd.Series, y: pd.Series) -> Figure:
+    """Two series whose names label the axes."""
+    figure, (panel,) = new_figure(width=4.6)
     _dots(panel, x, y, style.RED, "s", 0.8)
-    for name in x.dropna().index if names else ():
-        panel.annotate(name, (x[name], y[name]), (5, -2), textcoords="offset points", size=7.5)
     panel.set(xlabel=x.name, ylabel=y.name)
-    panel.margins(0.18 if names else 0.05, 0.05)
     return figure
 
 
-def correlation_bars(table: pd.DataFrame, highlight: str) -> Figure:
-    """A bar for each row and a panel for each column, with the row `highlight` in colour."""
+def parameter_bars(table: pd.DataFrame, highlight: Sequence[str]) -> Figure:
+    """A bar for each row, in colour if in `highlight`, and a panel for each column."""
     width = PAGE_WIDTH if table.shape[1] > 1 else 5.5
-    figure, axes = new_figure(1, table.shape[1], 1 + 0.2 * len(table), width, sharey=True)
-    colours = np.where(table.index == highlight, style.RED, style.GREY)
-    for panel, (title, values) in zip(axes, table.items(), strict=True):
+    figure, axes = new_figure(1, table.shape[1], 0.8 + 0.2 * len(table), width, sharey=True)
+    colours = np.where(table.index.isin(highlight), style.RED, style.GREY)
+    for panel, (label, values) in zip(axes, table.items(), strict=True):
         panel.barh(table.index, values, color=colours)
         panel.axvline(0, color=style.BLACK, linewidth=0.8)
-        panel.set(title=title, xlabel="Rank correlation with predictivity", xlim=(-1, 1))
+        panel.set_xlabel(label)
     axes[0].invert_yaxis()
     return figure
 
