@@ -1,3 +1,5 @@
+import struct
+
 import h5py
 import numpy as np
 import pytest
@@ -154,6 +156,40 @@ def test_cell_arrays(tmp_path, save):
     )
     with pytest.raises(InputError, match="which are subjects and which are scans"):
         read_rdms(tmp_path / "a.mat", "grid")
+
+
+def matlab_string(name):
+    """A v5 variable of MATLAB's class `string`, whose text only MATLAB can reach."""
+
+    def element(kind, data):
+        return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    def flags(matlab_class):
+        return element(6, struct.pack("<II", matlab_class, 0))
+
+    pointer = (
+        flags(13) + element(5, struct.pack("<ii", 1, 1)) + element(1, b"") + element(6, bytes(4))
+    )
+    names = b"".join(element(1, text) for text in (name.encode(), b"MCOS", b"string"))
+    return element(14, flags(17) + names + element(14, pointer))
+
+
+def test_matlab_strings_are_in_the_way_only_as_labels(tmp_path):
+    savemat(tmp_path / "a.mat", {"rdms": STACK})
+    with (tmp_path / "a.mat").open("ab") as stream:
+        stream.write(matlab_string("note"))
+    np.testing.assert_array_equal(read_rdms(tmp_path / "a.mat").matrices, STACK)
+    with (tmp_path / "a.mat").open("ab") as stream:
+        stream.write(matlab_string("stimuli"))
+    with pytest.raises(InputError, match=r"stimuli is a MATLAB type.*cellstr"):
+        read_rdms(tmp_path / "a.mat")
+
+
+def test_one_site_keeps_its_axis_and_complex_numbers_are_refused(tmp_path):
+    savemat(tmp_path / "a.mat", {"site": STACK[:1], "roots": 1j * STACK})
+    assert read_array(tmp_path / "a.mat", "site").shape == (1, 7, 7)
+    with pytest.raises(InputError, match="complex"):
+        read_rdms(tmp_path / "a.mat", "roots")
 
 
 def test_repeated_subject_labels_are_scans(tmp_path):

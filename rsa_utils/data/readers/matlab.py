@@ -19,35 +19,53 @@ NUMERIC_CLASSES = {"double", "single", "logical"} | {
 
 def matlab_variables(path: Path) -> dict[str, Variable]:
     """List a file's arrays. A field is ``struct.field``, and an array of RDM structs one stack."""
-    from scipy.io import loadmat, matlab, whosmat
-
-    def load(name: str) -> Any:
-        return _from_v5(loadmat(path, variable_names=[name])[name])
+    from scipy.io.matlab import matfile_version
 
     with path.open("rb") as stream:
-        is_hdf5 = matlab.matfile_version(stream)[0] == 2
-    listing, loader = (
-        (_v73_listing(path), partial(_load_v73, path)) if is_hdf5 else (whosmat(path), load)
-    )
+        is_hdf5 = matfile_version(stream)[0] == 2
+    listing, loader = (_v73_listing, _load_v73) if is_hdf5 else (_v5_listing, _load_v5)
     variables = {}
-    for name, shape, matlab_class in listing:
+    for name, shape, matlab_class in listing(path):
         if matlab_class in NUMERIC_CLASSES:
-            squeezed = tuple(size for size in shape if size != 1)
-            variables[name] = Variable(squeezed, partial(loader, name))
+            # MATLAB has no one-dimensional arrays, only rows and columns.
+            squeezed = tuple(size for size in shape if size != 1 or len(shape) > 2)
+            variables[name] = Variable(squeezed, partial(loader, path, name))
         elif matlab_class in ("struct", "cell", "char"):
-            variables.update(_flatten(name, loader(name)))
+            variables.update(_flatten(name, loader(path, name)))
         else:
-            variables[name] = Variable((), partial(_refuse_class, name, matlab_class), False)
+            variables[name] = Variable((), partial(_refuse_object, name), False)
     return variables
 
 
 # Both versions load to one tree: a dict for a struct, an object array for several structs or
-# cells, and plain arrays for numbers and text.
+# cells, plain arrays for numbers and text, and None for what only MATLAB can read.
+
+
+def _v5_listing(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
+    from scipy.io.matlab import loadmat, varmats_from_mat, whosmat
+
+    # One variable at a time, because whosmat fails on objects such as strings and tables.
+    with path.open("rb") as stream:
+        pieces = varmats_from_mat(stream)
+    listing: list[tuple[str, tuple[int, ...], str]] = []
+    for name, piece in pieces:
+        try:
+            listing += whosmat(piece) if name else []
+        except TypeError:
+            own_name = loadmat(piece)[name][0][0].decode() if name == "None" else name
+            listing.append((own_name, (), "object"))
+    return listing
+
+
+def _load_v5(path: Path, name: str) -> Any:
+    from scipy.io import loadmat
+
+    return _from_v5(loadmat(path, variable_names=[name])[name])
 
 
 def _from_v5(value: Any) -> Any:
-    if not isinstance(value, np.ndarray):
-        return np.empty(0)
+    if type(value) is not np.ndarray:
+        return None
     if value.dtype.names:
         fields = value.dtype.names
         return _cells([{f: _from_v5(item[f]) for f in fields} for item in value.flat], value.shape)
@@ -94,7 +112,7 @@ def _from_v73(node: Any) -> Any:
         return _cells([_from_v73(node.file[item]) for item in references.flat], references.shape)
     if matlab_class == "char":
         return np.squeeze([row.astype("<u2").tobytes().decode("utf-16-le") for row in node[()].T])
-    return node[()].T.squeeze() if matlab_class in NUMERIC_CLASSES else np.empty(0)
+    return node[()].T.squeeze() if matlab_class in NUMERIC_CLASSES else None
 
 
 def _matlab_class(node: Any) -> str:
@@ -109,6 +127,8 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
     if isinstance(value, dict):
         for field, content in value.items():
             yield from _flatten(f"{name}.{field}", content)
+    elif value is None:
+        yield name, Variable((), partial(_refuse_object, name), False)
     elif not value.dtype.hasobject:
         yield name, Variable.of(value)
     elif all(isinstance(item, np.ndarray) and item.shape == () for item in value.flat):
@@ -116,20 +136,21 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
     elif all(rdms := [_rdm_in(item) for item in value.flat]):
         yield from _stacks(name, [rdm for rdm in rdms if rdm], value.shape)
     else:
-        yield name, Variable(value.shape, partial(_refuse_class, name, "cell array"), False)
+        yield name, Variable(value.shape, partial(_refuse_object, name), False)
 
 
 def _rdm_in(item: Any) -> tuple[np.ndarray, str] | None:
     """Find the array of a cell, or its ``RDM`` and ``name`` fields at any depth."""
-    if isinstance(item, np.ndarray):
-        return (item, "") if is_numeric(item.dtype) and item.size > 1 else None
+    if not isinstance(item, dict):
+        return (item, "") if np.size(item) > 1 and is_numeric(item.dtype) else None
     fields = {field.lower(): content for field, content in item.items()}
     inner = (
         [fields["rdm"]] if "rdm" in fields else [f for f in fields.values() if isinstance(f, dict)]
     )
     found = _rdm_in(inner[0]) if len(inner) == 1 else None
-    name = fields.get("name", np.empty(0))
-    return found and (found[0], found[1] or (str(name) if np.shape(name) == () else ""))
+    name = fields.get("name")
+    is_named = isinstance(name, np.ndarray) and name.shape == ()
+    return found and (found[0], found[1] or (str(name) if is_named else ""))
 
 
 def _stacks(
@@ -176,8 +197,8 @@ def _refuse_grid(shape: tuple[int, ...]) -> None:
     )
 
 
-def _refuse_class(name: str, matlab_class: str) -> None:
+def _refuse_object(name: str) -> None:
     raise InputError(
-        f"{name} is a MATLAB {matlab_class} that cannot be read outside MATLAB. "
+        f"{name} is a MATLAB type that cannot be read outside MATLAB. "
         "Save numbers with full(double(x)) and labels with cellstr(x)."
     )

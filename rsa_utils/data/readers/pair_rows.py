@@ -25,10 +25,8 @@ def pair_rows_variable(header: list[str], text: np.ndarray, values: np.ndarray) 
             "most one other, called 'session'."
         )
     owners = [tuple(row) for row in text[:, :-3]]
-    scans, stimuli = (
-        {label: index for index, label in enumerate(dict.fromkeys(labels))}
-        for labels in (owners, text[:, -3:-1].ravel())
-    )
+    scans = {owner: index for index, owner in enumerate(dict.fromkeys(owners))}
+    stimuli = {label: index for index, label in enumerate(dict.fromkeys(text[:, -3:-1].flat))}
     rdm = [scans[owner] for owner in owners]
     rows, columns = ([stimuli[label] for label in text[:, side]] for side in (-3, -2))
     if len({*zip(rdm, rows, columns, strict=True)}) < len(rdm):

@@ -48,7 +48,10 @@ class Variable:
     def numbers(self) -> np.ndarray:
         """Load the array as float64."""
         check_limit(math.prod(self.shape), MAX_RDM_CELLS, "values in one array")
-        return np.asarray(self.load(), dtype=float).reshape(self.shape)
+        values = self.load()
+        if np.iscomplexobj(values):
+            raise InputError("holds complex numbers. Save their real part or their size.")
+        return np.asarray(values, dtype=float).reshape(self.shape)
 
 
 def is_numeric(dtype: np.dtype) -> bool:
