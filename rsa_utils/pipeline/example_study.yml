@@ -46,12 +46,19 @@ rsa:
 # Encoding models of single recording sites, after Yamins et al. (2014).
 encoding:
   recordings:
-    - name: simulated array
-      area: simulated area
+    - name: the example
+      area: simulated
       responses: simulated_recordings/responses.npy  # sites x images x trials, padded with NaN
       images: simulated_recordings/images
       labels: simulated_recordings/labels.csv        # optional; one row per image
       variables: [size, x, y]                        # further columns of the labels to use as a model
   controls: [pixels, v1_like]
-  # networks: [resnet18]
+  networks:
+    - name: shape network
+      code: network/network.py
+      architecture: small_network
+      checkpoint: network/weights.safetensors
+      layers: [conv1, conv2, conv3, pool, classifier]
+      size: 32
+    # - resnet18
   repeats: 5
