@@ -222,8 +222,9 @@ chapter.say(
 # %% [markdown]
 # ## What each error bar does and does not show
 #
-# The test over subjects is not broken. Its winners really are better *on those 24 stimuli*, and new
-# subjects would confirm it. It is the leap from "these pictures" to "pictures" that fails. A
+# The test over subjects is not broken. Most of its winners really are better *on those 24 stimuli*,
+# and new subjects would confirm it. It is the leap from "these pictures" to "pictures" that fails.
+# A
 # $t$-test across subjects makes the same narrow claim.
 #
 # | You redraw | Then A beats B | Use it when |
