@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test check sync results
+.PHONY: book test test-book check sync results
 
 book: .venv/installed
 	$(BIN)/rsa-book build
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+# Builds whole books, and opens every page in Chromium.
+test-book: .venv/installed-dev
+	$(BIN)/pytest -m book tests/book
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

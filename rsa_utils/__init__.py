@@ -1,1 +1,8 @@
-"""Representational similarity analysis and encoding models, as used by the book."""
+"""Representational similarity analysis and encoding models, as used by the book.
+
+`__init__.pyi` lists the public names. Each is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

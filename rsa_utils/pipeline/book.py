@@ -12,7 +12,7 @@ from rsa_utils.pipeline.outputs import check_output_folder, replacing, write_tab
 from rsa_utils.pipeline.progress import describe_plan
 from rsa_utils.pipeline.render import render_book
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.scorecard import collect_claims, count_verdicts, list_claims
+from rsa_utils.pipeline.scorecard import collect_claims, page_inserts
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import load_study
 from rsa_utils.threads import thread_count
@@ -54,8 +54,7 @@ def build_book(
         run_notebooks(contents.notebooks, parameters, scratch, jobs or thread_count(), True)
         claims = collect_claims(scratch, contents.notebooks)
         write_table(claims[CSV_COLUMNS], scratch / "claims.csv")
-        inserts = {"verdicts": count_verdicts(claims), "claims": list_claims(claims)}
-        render_book(contents, scratch, inserts)
+        render_book(contents, scratch, page_inserts(claims))
         (out / MARKER).touch()
     print(f"The book is at {out / 'html' / 'index.html'}")
 

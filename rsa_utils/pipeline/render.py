@@ -34,7 +34,7 @@ def render_book(contents: Contents, folder: Path, inserts: Mapping[str, str]) ->
             _stage_notebook(folder / f"{page}.ipynb", source / f"{page}.ipynb", unlink)
         else:
             text = (BOOK_ROOT / f"{page}.md").read_text("utf-8")
-            text = re.sub(r"<!-- (\w+) -->", lambda match: inserts.get(match[1], ""), text)
+            text = re.sub(r"<!-- (.+?) -->", lambda match: inserts.get(match[1], ""), text)
             (source / f"{page}.md").write_text(unlink(text), "utf-8")
     _stage_settings(contents, source)
     command = ["-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]

@@ -8,19 +8,8 @@ from typing import get_args
 import nbformat
 import pandas as pd
 
-from rsa_utils.pipeline.claims import Claim, Verdict
+from rsa_utils.pipeline.claims import STORRS, Claim, Verdict
 from rsa_utils.pipeline.text import fill_markdown
-
-_ENTRY = """\
-:::{{div}} claim {style}
-**{claim}** ([Figure {figure}](../{page}.ipynb))
-
-{results}
-
-*Rule:* {rule} *Data:* {data}
-:::
-"""
-_RESULT = "- **{verdict}** ({recipe}). Published: {published}. Recomputed: {recomputed}."
 
 
 def collect_claims(folder: Path, notebooks: Sequence[str]) -> pd.DataFrame:
@@ -35,28 +24,41 @@ def collect_claims(folder: Path, notebooks: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*(field.name for field in fields(Claim)), "page"])
 
 
-def count_verdicts(claims: pd.DataFrame) -> str:
-    """A Markdown table of how many claims got each verdict, by paper."""
+def page_inserts(claims: pd.DataFrame) -> dict[str, str]:
+    """Markdown for the prose pages in `book/`, by the name in the comment that it replaces.
+
+    `verdicts` is the table of counts, `claims` the scorecard, and a claim's own text its entry.
+    """
+    inserts, scorecard = {"verdicts": _count_verdicts(claims)}, []
+    for paper, of_paper in claims.groupby("paper", sort=False):
+        scorecard.append(f"## {paper}\n")
+        for (_, text), rows in of_paper.groupby(["page", "claim"], sort=False):
+            inserts[text] = _entry(rows, with_rule=False)
+            scorecard.append(_entry(rows, with_rule=True))
+    return inserts | {"claims": "\n".join(scorecard)}
+
+
+def _count_verdicts(claims: pd.DataFrame) -> str:
     verdicts = get_args(Verdict)
-    lines = [f"| Paper | {' | '.join(verdicts)} |", "|---|--:|--:|--:|"]
-    for paper, rows in claims.groupby("paper", sort=False):
+    lines = [f"| Paper | Recipe | {' | '.join(verdicts)} |", "|---|---|--:|--:|--:|"]
+    recipes = claims.recipe.where(claims.paper == STORRS, "")
+    for (paper, recipe), rows in claims.groupby(["paper", recipes], sort=False):
         counts = (str((rows.verdict == verdict).sum()) for verdict in verdicts)
-        lines.append(f"| {paper} | {' | '.join(counts)} |")
+        lines.append(f"| {paper} | {recipe} | {' | '.join(counts)} |")
     return "\n".join(lines) if len(claims) else ""
 
 
-def list_claims(claims: pd.DataFrame) -> str:
-    """The scorecard's Markdown. A claim that was judged under two recipes is one entry."""
-    blocks = []
-    for paper, of_paper in claims.groupby("paper", sort=False):
-        blocks.append(f"## {paper}\n")
-        for _, rows in of_paper.groupby(["figure", "claim", "data"], sort=False):
-            records = rows.to_dict("records")
-            style = records[0]["verdict"].split()[0] if rows.verdict.nunique() == 1 else "mixed"
-            results = "\n".join(fill_markdown(_RESULT, **record) for record in records)
-            entry = _ENTRY.replace("{page}", records[0]["page"]).replace("{style}", style)
-            head, tail = entry.split("{results}")
-            blocks.append(
-                fill_markdown(head, **records[0]) + results + fill_markdown(tail, **records[0])
-            )
-    return "\n".join(blocks)
+def _entry(rows: pd.DataFrame, with_rule: bool) -> str:
+    """One claim, with a line for each recipe or data set that it was judged on."""
+    first = rows.iloc[0]
+    style = first.verdict.split()[0] if rows.verdict.nunique() == 1 else "mixed"
+    place = f"Figure {first.figure}" if first.figure[:1].isdigit() else first.figure
+    heading = fill_markdown("**{claim}** ([{place}]", claim=first.claim, place=place)
+    published = fill_markdown("Published: {text}.", text=first.published)
+    lines = [f":::{{div}} claim {style}", f"{heading}(../{first.page}.ipynb)). {published}", ""]
+    for row in rows.to_dict("records"):
+        lines.append(fill_markdown("- **{verdict}** ({recipe}): {recomputed}", **row))
+    if with_rule:
+        data = " / ".join(rows.data.unique())
+        lines += ["", fill_markdown("*Rule:* {rule} *Data:* {data}", rule=first.rule, data=data)]
+    return "\n".join([*lines, ":::", ""])

@@ -1,0 +1,113 @@
+from .data.drawings import draw_shapes
+from .data.images import open_images
+from .data.rdm_sets import load_rdm_set
+from .data.readers import read_array, read_model, read_rdms, read_table
+from .data.readers.toolbox import from_rsatoolbox, to_rsatoolbox, write_rsatoolbox
+from .data.recording_files import read_recordings
+from .data.recording_sets import load_recordings
+from .data.recordings import Recordings
+from .data.simulated_fmri import simulate_runs
+from .data.simulated_neurons import simulate_recordings
+from .data.simulated_rdms import feature_model, simulate_patterns, simulate_subjects
+from .encoding import (
+    Regression,
+    area_predictivity,
+    decode,
+    gram_matrix,
+    held_out_splits,
+    neural_predictivity,
+    population_similarity,
+    split_half_reliability,
+)
+from .errors import DataUnavailable, InputError, RunError
+from .models.budget import Resources
+from .models.catalogue import NetworkSpec
+from .models.controls import control_features
+from .models.extraction import extract_models
+from .models.grams import layer_grams
+from .models.networks import Network, load_network, untrained_twin
+from .pipeline.book import build_book
+from .pipeline.study import load_study
+from .rdms import LayeredModel, RDMs
+from .rsa.ceiling import noise_ceiling
+from .rsa.comparison import compare_rdms, condense
+from .rsa.crossnobis import crossnobis_from_fits, crossnobis_rdm
+from .rsa.distances import compute_rdm
+from .rsa.glm import fit_glm, joint_patterns, residual_noise
+from .rsa.noise import estimate_noise
+from .rsa.resampling import Resampling
+from .rsa.reweighting import bootstrap_reweighting, reweight
+from .rsa.scaling import classical_mds
+from .stats.bootstrap import corrected_variance, explainable_share, p_greater, summarise
+from .stats.equivalence import pairwise_equivalence
+from .stats.factorial import compare_spread, two_way_anova
+from .stats.paired import compare_over_sites, compare_over_splits
+from .stats.robust import skipped_correlation
+
+__all__ = [
+    "DataUnavailable",
+    "InputError",
+    "LayeredModel",
+    "Network",
+    "NetworkSpec",
+    "RDMs",
+    "Recordings",
+    "Regression",
+    "Resampling",
+    "Resources",
+    "RunError",
+    "area_predictivity",
+    "bootstrap_reweighting",
+    "build_book",
+    "classical_mds",
+    "compare_over_sites",
+    "compare_over_splits",
+    "compare_rdms",
+    "compare_spread",
+    "compute_rdm",
+    "condense",
+    "control_features",
+    "corrected_variance",
+    "crossnobis_from_fits",
+    "crossnobis_rdm",
+    "decode",
+    "draw_shapes",
+    "estimate_noise",
+    "explainable_share",
+    "extract_models",
+    "feature_model",
+    "fit_glm",
+    "from_rsatoolbox",
+    "gram_matrix",
+    "held_out_splits",
+    "joint_patterns",
+    "layer_grams",
+    "load_network",
+    "load_rdm_set",
+    "load_recordings",
+    "load_study",
+    "neural_predictivity",
+    "noise_ceiling",
+    "open_images",
+    "p_greater",
+    "pairwise_equivalence",
+    "population_similarity",
+    "read_array",
+    "read_model",
+    "read_rdms",
+    "read_recordings",
+    "read_table",
+    "residual_noise",
+    "reweight",
+    "simulate_patterns",
+    "simulate_recordings",
+    "simulate_runs",
+    "simulate_subjects",
+    "skipped_correlation",
+    "split_half_reliability",
+    "summarise",
+    "to_rsatoolbox",
+    "two_way_anova",
+    "untrained_twin",
+    "write_rsatoolbox",
+]

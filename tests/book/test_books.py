@@ -1,0 +1,148 @@
+"""Whole books, built as users build them and opened in a browser."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from rsa_utils.data.download import fetch, fetch_all
+from rsa_utils.pipeline.claims import CSV_COLUMNS
+
+pytestmark = pytest.mark.book
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+FOLDERS = ("book", "docs", "primer", "storrs", "yamins")
+# Log output, unfilled values and places on the machine that built the page.
+DEBRIS = r"Traceback|\w*Warning:|it/s\]|\bnan\b|\{\w+[:!}]|<!--|/(?:root|home|tmp|work|Users)/"
+FACTS = """() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const prose = document.querySelector("article").cloneNode(true);
+    prose.querySelectorAll(".cell_input, code, .math, div[class^=highlight], dl.py")
+        .forEach(node => node.remove());
+    return {
+        text: prose.textContent,
+        links: all("a[href]").map(link => link.href),
+        ids: all("[id]").map(node => node.id),
+        badImages: all("article img").filter(i => !i.naturalWidth || !i.alt).length,
+        badMaths: all("div.math, span.math").filter(m => !m.querySelector("mjx-container")).length
+            + all("mjx-merror").length,
+        overflow: document.documentElement.scrollWidth - innerWidth,
+    };
+}"""
+
+
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def browse(html):
+    """Open every page at phone width. Returns each one's prose, and a list of faults."""
+    faults, pages = [], {}
+    paths = [path for path in html.rglob("*.html") if path.parent.name in FOLDERS]
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or pytest.skip("needs `chromium` on the path")
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page.route(re.compile("^https?:"), lambda r: (faults.append(r.request.url), r.abort()))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+        for path in paths:
+            page.goto(path.as_uri())
+            page.evaluate("() => window.MathJax?.startup?.promise")
+            pages[path] = page.evaluate(FACTS)
+    for path, facts in pages.items():
+        faults += [
+            f"{path.name}: {k}" for k in ("badImages", "badMaths", "overflow") if facts[k] > 0
+        ]
+        faults += [f"{path.name}: {text}" for text in re.findall(DEBRIS, facts["text"])]
+        for link in (urlsplit(link) for link in facts["links"] if link.startswith("file:")):
+            target, anchor = Path(unquote(link.path)), unquote(link.fragment)
+            if not target.exists() or (anchor and anchor not in pages[target]["ids"]):
+                faults.append(f"{path.name}: broken link to {target.name}#{anchor}")
+    return {path.stem: facts["text"] for path, facts in pages.items()}, sorted(set(faults))
+
+
+@pytest.mark.data("storrs62", "cichy92", "kriegeskorte92", "cowley_v4", "meshes", "backgrounds")
+def test_the_full_book_is_sound_in_a_browser(tmp_path):
+    assert "Nothing to compute" in run(BIN / "rsa-book", "build", cwd=tmp_path)
+    pages, faults = browse(tmp_path / "_build/html")
+    assert faults == []
+    assert not any("could not be downloaded" in text for text in pages.values())
+    claims = pd.read_csv(tmp_path / "_build/claims.csv", keep_default_na=False)
+    assert list(claims) == CSV_COLUMNS
+    assert claims.paper.nunique() == 2
+    assert (claims != "").all(axis=None)
+    for name in re.findall("<!-- (.+) -->", (ROOT / "book/index.md").read_text("utf-8"))[1:]:
+        assert name in pages["index"]
+    for kind in ("png", "pdf"):
+        assert (tmp_path / f"_build/figures/storrs/training/figure_3.{kind}").exists()
+
+
+def test_a_wheel_builds_the_book_with_no_data_and_no_network(tmp_path):
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    run(*pip, "wheel", "--no-deps", ROOT, cwd=tmp_path)
+    run(*pip, "install", "--no-deps", "--target", "site", *tmp_path.glob("*.whl"), cwd=tmp_path)
+    (empty := tmp_path / "empty").mkdir()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        environment = os.environ | {
+            "PYTHONPATH": str(tmp_path / "site"),
+            "https_proxy": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "no_proxy": "",
+        }
+        environment |= dict.fromkeys(["RSA_UTILS_DATA", "RSA_UTILS_CACHE", "HF_HOME"], str(empty))
+        where = "from rsa_utils.pipeline.paths import RESULTS; print(RESULTS)"
+        assert str(tmp_path) in run(sys.executable, "-c", where, cwd=empty, env=environment)
+        run(BIN / "rsa-book", "build", "--out", "out", cwd=empty, env=environment)
+    page = (empty / "out/html/notebooks/storrs/alexnet.html").read_text("utf-8")
+    assert "could not be downloaded" in page
+    assert "The best raw layer is" in page
+
+
+def test_the_example_study_builds(tmp_path):
+    run(BIN / "rsa-book", "example", "my study", cwd=tmp_path)
+    models, name = tmp_path / "my study/models", "<b>$x_1$"
+    (models / "same_shape.csv").rename(models / f"{name}.csv")
+    setting = f"rsa.models=models/{name}.csv,models/features.npz"
+    run(BIN / "rsa-book", "build", "my study/study.yml", "--set", setting, cwd=tmp_path)
+    pages, faults = browse(tmp_path / "_build/html")
+    assert faults == []
+    assert name in pages["whole_networks"]
+    assert {"recordings", "training"} <= pages.keys()
+    assert not {"alexnet", "scorecard", "hmo"} & pages.keys()
+
+
+@pytest.mark.data("kriegeskorte92", "cichy92")
+def test_a_matlab_file_and_a_folder_of_images_give_four_subjects(tmp_path):
+    run(BIN / "rsa-book", "example", ".", cwd=tmp_path)
+    brain, images = fetch("kriegeskorte92/92_brainRDMs.mat"), fetch_all("cichy92/images")[0].parent
+    settings = ["--set", f"data={brain}", "--set", f"stimuli={images}", "--set", "bootstraps=50"]
+    only = ["--only", "human_it", "--only", "training"]
+    run(BIN / "rsa-book", "build", "study.yml", *settings, *only, cwd=tmp_path)
+    pages, faults = browse(tmp_path / "_build/html")
+    assert faults == []
+    assert "4 subjects and 92 stimuli" in pages["human_it"]
+
+
+@pytest.mark.data("storrs62")
+def test_a_notebook_runs_alone_with_bare_papermill(tmp_path):
+    command = [BIN / "papermill", ROOT / "notebooks/storrs/alexnet.ipynb", "out.ipynb"]
+    run(
+        *command, "-p", "study", "quick", "-p", "seed", "3", "-p", "bootstraps", "200", cwd=tmp_path
+    )
+    assert "200 resamples" in nbformat.writes(nbformat.read(tmp_path / "out.ipynb", 4))
+    misspelt = subprocess.run([*command, "-p", "sed", "3"], cwd=tmp_path, capture_output=True)
+    assert misspelt.returncode != 0
+    assert b"Did you mean 'seed'?" in misspelt.stderr
