@@ -36,7 +36,7 @@ import pandas as pd
 from rsa_utils.models.family.space import architecture_at
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.hmo_probes import parameters_stage
+from rsa_utils.pipeline.stages.hmo_parameters import parameters_stage
 from rsa_utils.pipeline.stages.search_experiments import RANDOM
 from rsa_utils.pipeline.stages.search_results import MIN_MODELS, Experiments
 from rsa_utils.plots.model_search import parameter_bars

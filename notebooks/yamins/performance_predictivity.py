@@ -36,7 +36,7 @@ from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.claims import YAMINS, Claim, judge
 from rsa_utils.pipeline.stages.hmo import HMO
-from rsa_utils.pipeline.stages.hmo_probes import met_networks_stage
+from rsa_utils.pipeline.stages.hmo_transfer import met_networks_stage
 from rsa_utils.pipeline.stages.search_experiments import FOR_PERFORMANCE
 from rsa_utils.pipeline.stages.search_results import (
     MIN_MODELS,

@@ -38,7 +38,7 @@ from rsa_utils.pipeline.claims import NOT_TESTABLE, YAMINS, Claim, judge
 from rsa_utils.pipeline.site_panels import show_tests
 from rsa_utils.pipeline.stages.encoding_results import over_splits
 from rsa_utils.pipeline.stages.hmo import BEST_SINGLE, HMO
-from rsa_utils.pipeline.stages.hmo_probes import BOOSTED, RANDOM, UNWEIGHTED, met_networks_stage
+from rsa_utils.pipeline.stages.hmo_transfer import BOOSTED, RANDOM, UNWEIGHTED, met_networks_stage
 from rsa_utils.pipeline.stages.search_results import (
     correlation,
     is_positive,

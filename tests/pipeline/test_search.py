@@ -11,7 +11,8 @@ from rsa_utils.errors import InputError
 from rsa_utils.models.family.search import growing_batches
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stages import hmo, search, search_benchmark, search_results
-from rsa_utils.pipeline.stages.hmo_probes import BOOSTED, KINDS, diversity, parameters_stage
+from rsa_utils.pipeline.stages.hmo_parameters import KINDS, diversity, parameters_stage
+from rsa_utils.pipeline.stages.hmo_transfer import BOOSTED
 from rsa_utils.pipeline.stages.search_experiments import RANDOM
 from rsa_utils.pipeline.stages.trials import Search, trials_stage
 from rsa_utils.pipeline.store import Store, user_store

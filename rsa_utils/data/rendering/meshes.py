@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -51,8 +51,8 @@ def read_mesh(path: Path) -> Mesh:
         raise InputError(f"{path} is not a readable mesh ({error}). Replace it.") from error
     if not (triangles.size and np.isfinite(triangles).all() and np.ptp(triangles, (0, 1)).any()):
         raise InputError(f"The mesh {path} has no extent, or vertices that are NaN. Replace it.")
-    materials = [getattr(part.visual, "material", part.visual) for part in parts]
-    greys = np.array([getattr(item, "main_color")[:3] @ LUMINANCE / 255 for item in materials])  # noqa: B009
+    materials: list[Any] = [getattr(part.visual, "material", part.visual) for part in parts]
+    greys = np.array([item.main_color[:3] @ LUMINANCE / 255 for item in materials])
     paint = DARKEST_PAINT + (1 - DARKEST_PAINT) * greys
     return Mesh(triangles, np.repeat(paint, [len(part.faces) for part in parts]))
 

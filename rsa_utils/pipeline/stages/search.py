@@ -1,7 +1,13 @@
 """Stages of the chapters on the CNN family: its three searches, HMO, and tests of both."""
 
 from rsa_utils.pipeline.stage import Stage
-from rsa_utils.pipeline.stages import encoding, hmo_probes, image_sets, rendered_decoding
+from rsa_utils.pipeline.stages import (
+    encoding,
+    hmo_parameters,
+    hmo_transfer,
+    image_sets,
+    rendered_decoding,
+)
 from rsa_utils.pipeline.stages.hmo import hmo_stage
 from rsa_utils.pipeline.stages.search_experiments import EXPERIMENTS, experiment_stage
 from rsa_utils.pipeline.study import Study
@@ -14,9 +20,9 @@ def stages(study: Study) -> list[Stage]:
         rendered_decoding.brightness_stage(study),
         *(experiment_stage(study, title) for title in EXPERIMENTS),
         hmo_stage(study),
-        *hmo_probes.mixture_stages(study),
-        hmo_probes.met_networks_stage(study),
-        hmo_probes.parameters_stage(study),
+        *hmo_transfer.mixture_stages(study),
+        hmo_transfer.met_networks_stage(study),
+        hmo_parameters.parameters_stage(study),
         *(rendered_decoding.point_stage(study, source) for source in sources),
         *(
             rendered_decoding.decoding_stage(study, source, level)

@@ -9,7 +9,7 @@ import xarray as xr
 from scipy import stats
 
 from rsa_utils.encoding import spearman_brown
-from rsa_utils.pipeline.stages import hmo_probes, rendered_decoding
+from rsa_utils.pipeline.stages import hmo_transfer, rendered_decoding
 from rsa_utils.pipeline.stages.encoding_rdms import IT_RDMS
 from rsa_utils.pipeline.stages.encoding_results import Results
 from rsa_utils.pipeline.stages.search_experiments import EXPERIMENTS, RANDOM, experiment_stage
@@ -132,6 +132,6 @@ def rendered_accuracy(study: Study, results: Results) -> xr.Dataset:
 def mixture_accuracy(study: Study, results: Results) -> dict[str, xr.DataArray]:
     """Percent correct (draw, components, split) for each rule of choosing components."""
     found: dict[str, list[xr.DataArray]] = {}
-    for result in results(hmo_probes.mixture_stages(study)):
+    for result in results(hmo_transfer.mixture_stages(study)):
         found.setdefault(result.attrs["rule"], []).append(100 * result["accuracy"])
     return {rule: xr.concat(draws, "draw") for rule, draws in found.items()}
