@@ -81,13 +81,13 @@ def against_scikit_learn(patterns: np.ndarray, solvers: list[str]) -> list[dict[
 def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[float, float]:
     """One forward pass over ready inputs, and float32 Gram products, each scaled from a slice.
 
+    The module runs as it is, whereas extraction folds batch normalisations into convolutions.
     A concatenation counts its new channels only. The best of three batch sizes counts.
     """
-    recorder = Recorder(network)
-    (inputs,) = recorder.batches(images[:FORWARD_SLICE], FORWARD_SLICE)
+    (inputs,) = Recorder(network).batches(images[:FORWARD_SLICE], FORWARD_SLICE)
     with torch.no_grad():
         forward = min(
-            best_seconds(lambda b=batch: [recorder.module(x) for x in inputs.split(b)], 2)
+            best_seconds(lambda b=batch: [network.module(x) for x in inputs.split(b)], 2)
             for batch in (2, 4, 8)
         )
     block = np.random.default_rng(0).random((count, BLOCK_UNITS), np.float32)
@@ -102,6 +102,7 @@ def images_to_components(
     network, (stimuli, images) = seeded_network(spec), pictures(reference)
     plan = plan_extraction(network, STIMULI + reference, resources)
     with limit_threads(thread_count()):
+        extract(Network("warm-up", torch.nn.Identity(), size=8), stimuli[:3])  # for lazy imports
         seconds = best_seconds(lambda: extract(network, stimuli, images, resources=resources), 1)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         forward, products = bare_seconds(network, images, STIMULI + reference)

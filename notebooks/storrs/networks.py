@@ -320,12 +320,16 @@ chapter.say(
 
 # %% [markdown]
 # So the library measures each layer's rounding error, by running a few images at both seven and
-# sixteen digits. A layer whose signal is not a hundred times larger is computed again with sixteen.
-# If its images still do not differ, it is *constant*: its RDM is exactly zero, and it scores 0.
+# sixteen digits. Where the signal is not far larger than that error, it uses sixteen throughout.
+# A layer whose images still do not differ is *constant*: its RDM is exactly zero, and it scores 0.
 
 # %% tags=["remove-input"]
 special = pd.DataFrame(
-    {"network": f"{name}, {state}", "outcome": outcome, "layers": ", ".join(layers)}
+    {
+        "network": f"{name}, {state}",
+        "outcome": outcome,
+        "layers": "all" if len(layers) == summary.sizes["layer"] else ", ".join(layers),
+    }
     for name, versions in summaries.items()
     for state, summary in versions.items()
     for precision, outcome in (("float64", "needed sixteen digits"), ("constant", "constant"))

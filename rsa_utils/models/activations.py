@@ -1,15 +1,18 @@
 """Run images through a network, and hand over each layer's output as soon as it exists."""
 
 import copy
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
+from torch import nn
 
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
@@ -32,6 +35,10 @@ class Recorder:
             self.device = torch.device("cpu")
         self.dtype: torch.dtype = getattr(torch, precision)
         self.module = copy.deepcopy(network.module).to(self.device, self.dtype).eval()
+        if precision == "float64":  # whose convolutions are slower with the channels last
+            self.module.to(memory_format=torch.contiguous_format)
+        if network.foldable:
+            _fold_batch_norms(self.module, network.recorded())
         self.named = modules_by_name(self.module)
 
     def batches(self, images: Images, size: int) -> Iterator[torch.Tensor]:
@@ -94,6 +101,22 @@ class Recorder:
         method = Image.Resampling[self.network.interpolation.upper()]
         side = self.network.size
         return np.asarray(Image.fromarray(pixels).resize((side, side), method).convert("RGB"))
+
+
+def _fold_batch_norms(module: nn.Module, recorded: Sequence[str]) -> None:
+    """Move each normalisation's scale and shift into its convolution, unless that is recorded."""
+    wanted = [inner for name, inner in modules_by_name(module).items() if name in recorded]
+    for parent in list(module.modules()):
+        for (_, first), (name, second) in pairwise(list(parent.named_children())):
+            if first in wanted:
+                continue
+            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                statistics = second.running_mean, second.running_var, second.eps
+                first.weight, first.bias = nn.utils.fuse_conv_bn_weights(
+                    first.weight, first.bias, *statistics, second.weight, second.bias
+                )
+                # timm's normalisations hold their nonlinearity, which remains.
+                setattr(parent, name, nn.Sequential(OrderedDict(second.named_children())))
 
 
 def layer_activations(

@@ -88,9 +88,12 @@ def plan_passes(work: Workload, itemsize: int, resources: Resources) -> Plan:
     batch_bytes = CPU_BATCH_BYTES if resources.device == "cpu" else GB
     batch_bytes = min(batch_bytes, budget / 5 / LIVE_OUTPUTS)
     batch = resources.batch_size or int(min(max(batch_bytes / output, 1), MAX_BATCH))
-    # The network itself is held beside the copy that runs, which is in float64 for a few images.
     working = SQUARE_MATRICES * 8 * rows**2 + LIVE_OUTPUTS * batch * output
-    if budget < (least := work.weights * (4 + 8) + working + 2 * column * MIN_BLOCK_UNITS):
+    # The network is held beside the copy that runs, which may be in float64. While rounding error
+    # is measured there is a copy at each precision, and so are a few images' outputs.
+    running = work.weights * (4 + 8) + working + 2 * column * MIN_BLOCK_UNITS
+    probing = (work.weights + 2 * sum(work.units.values())) * (4 + 4 + 8)
+    if budget < (least := max(running, probing)):
         raise InputError(
             f"Extraction from {work.images:,} images needs about {least / GB * 1.3:.2g} GB of "
             f"memory, but the budget is {budget / GB:.2g} GB. "

@@ -14,7 +14,7 @@ from rsa_utils.models.block_store import BlockStore, open_store
 from rsa_utils.models.budget import Block, Plan, Resources, Workload, plan_passes
 from rsa_utils.models.components import Gram, Moments
 from rsa_utils.models.networks import Network
-from rsa_utils.models.rounding import Rounding, measure_rounding
+from rsa_utils.models.rounding import Rounding, measure_rounding, precisions
 
 CONSTANT = "constant"
 
@@ -57,11 +57,12 @@ def resolved_grams(
     plan_extraction(network, len(images), resources)
     rounding = measure_rounding(network, images, resources.device)
     pending = dict.fromkeys(network.layers, recipes)
-    for precision in ("float32", "float64"):
+    for precision in precisions(network, rounding):
         if not pending:
             return
         current, pending = pending, {}
-        subset = network if precision == "float32" else replace(network, layers=tuple(current))
+        whole = len(current) == len(network.layers)
+        subset = network if whole else replace(network, layers=tuple(current))
         for layer, moments in _layer_moments(subset, images, precision, rounding, resources):
             seems_constant = all(rounding[part].constant for part in network.parts(layer))
             for normalised in current[layer]:

@@ -30,6 +30,8 @@ class Network:
         module's children, and the output. They are put in the order in which they run.
     size, mean, std : the input's side in pixels, and its normalisation on a scale of 0 to 1.
     joins : for a layer whose output is concatenated to another module's, that module.
+    foldable : whether a convolution that is listed just before a batch normalisation always feeds
+        it and nothing else, so that the two can run as one.
 
     >>> module = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 5), torch.nn.ReLU())
     >>> Network("tiny", module, size=32).layers
@@ -44,6 +46,7 @@ class Network:
     std: Sequence[float] = IMAGENET_STD
     interpolation: str = "bilinear"
     joins: Mapping[str, str] = field(default_factory=dict, repr=False)
+    foldable: bool = False
     outputs: Mapping[str, Output] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -82,7 +85,8 @@ class Network:
 class _FullyConnected(torch.nn.Module):
     """A convolution whose kernel may cover its whole input, and is then a matrix product.
 
-    As a convolution, VGG's first such layer has its 400 MB of weights rearranged for every batch.
+    As a convolution, VGG's first such layer has its 400 MB of float32 weights rearranged for every
+    batch.
     """
 
     def __init__(self, convolution: torch.nn.Conv2d) -> None:
@@ -90,7 +94,7 @@ class _FullyConnected(torch.nn.Module):
         self.weight, self.bias = convolution.weight, convolution.bias
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        if maps.shape[1:] != self.weight.shape[1:]:
+        if maps.shape[1:] != self.weight.shape[1:] or maps.dtype == torch.float64:
             return torch.nn.functional.conv2d(maps, self.weight, self.bias)
         inputs, weights = (x.permute(0, 2, 3, 1).reshape(len(x), -1) for x in (maps, self.weight))
         return torch.nn.functional.linear(inputs, weights, self.bias)[:, :, None, None]
@@ -133,7 +137,7 @@ def build_network(spec: NetworkSpec | str, weights: Path | None = None) -> Netwo
     if weights and (spec.checkpoint or not spec.timm):
         _load(module, spec, weights)
     if spec.entry:
-        defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins}
+        defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins, "foldable": True}
         # Convolutions run faster so, but an unknown module's `view` calls might fail.
         module.to(memory_format=torch.channels_last)
     chosen = spec.model_dump(include={"layers", "size", "mean", "std"}, exclude_none=True)

@@ -153,9 +153,24 @@ def test_dense_layers_are_the_real_concatenations():
 def test_signal_that_float32_loses_is_recomputed(function):
     network = small_network(Apply(function), layers=["5", "6"])
     result = extract(network, STIMULI, REFERENCE, 8)
-    assert result["precision"].sel(recipe="euclidean").values.tolist() == ["float32", "float64"]
+    assert result["precision"].sel(recipe="euclidean", layer="6") == "float64"
     expected = squareform(pdist(exact_patterns(network, "6")[:10]))
     assert_close(result["rdm"].sel(recipe="euclidean", layer="6"), expected)
+
+
+def test_error_that_only_some_images_suffer_is_found():
+    images = IMAGES.copy()
+    images[:, 0, 0, 0] = 0
+    images[4:9, 0, 0, 0] = 255  # none of the first three that are tried
+
+    def lossy(pixels):
+        offset = 1e3 + 1e6 * pixels[:, :1, :1, :1]
+        return (pixels + offset) - offset
+
+    network = Network("erratic", Apply(lossy), (), SIZE, (0, 0, 0), (1, 1, 1))
+    result = extract(network, images[:10], images[10:], 8)
+    assert (result["precision"] == "float64").all()
+    assert_matches_scipy_and_sklearn(result, "output", images.reshape(50, -1) / 255)
 
 
 def test_faint_signal_on_a_shared_pattern_under_both_recipes():

@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import huggingface_hub.constants
@@ -60,6 +61,26 @@ def test_architectures_match_table_1(name):
     assert (table["depth"].diff("layer") > 0).all()
     assert (table["depth"][-1], table["units"][-1]) == (table["steps"], 1000)
     assert table["input_size"] == (299 if name == "inception_resnet_v2" else 224)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *({"name": name} for name in ("googlenet", "resnet50", "densenet201", "mobilenet_v2")),
+        {"name": "inception_resnet_v2", "size": 80},
+        {"name": "resnet18", "layers": ["conv1", "bn1", "layer2.0.downsample.1"]},
+    ],
+    ids=lambda spec: spec["name"],
+)
+def test_folded_normalisation_changes_no_layer(spec):
+    network = build_network({"size": 32} | spec)
+    torch.manual_seed(0)
+    for norm in (inner for inner in network.module.modules() if isinstance(inner, nn.BatchNorm2d)):
+        for tensor in (norm.weight, norm.bias, norm.running_mean, norm.running_var):
+            tensor.uniform_(0.5, 1.5)
+    folded = layer_activations(network, IMAGES)
+    for layer, plain in layer_activations(replace(network, foldable=False), IMAGES).items():
+        np.testing.assert_allclose(folded[layer], plain, atol=1e-4 * np.abs(plain).max())
 
 
 def test_steps_are_counted_on_both_branches():

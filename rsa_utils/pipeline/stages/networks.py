@@ -62,6 +62,7 @@ def representation_stage(study: Study, spec: NetworkSpec, trained: bool) -> Stag
         f"Activations of {_title(spec, trained)}",
         partial(_represent, study, spec, trained),
         settings,
+        version=2,
         check=partial(_check, study, spec),
         scores=False,
     )
