@@ -29,6 +29,8 @@ sphinx:
     html_context: {default_mode: light}
     html_static_path: [book/static]
     myst_heading_anchors: 3
+    nb_code_prompt_hide: Hide code
+    nb_code_prompt_show: Show code
     nb_merge_streams: true
     nb_render_markdown_format: myst
     smartquotes: false

@@ -76,7 +76,7 @@ meta:
     notebooks/storrs/networks: {needs: [rsa.networks], reads: [networks]}
     notebooks/storrs/training: {needs: [rsa.networks]}
     notebooks/storrs/depth: {needs: [rsa.networks]}
-    notebooks/storrs/other_metrics: {needs: [rsa.networks]}
+    notebooks/storrs/other_metrics: {needs: [papers]}
     notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [storrs, brain]}
     notebooks/yamins: {needs: [encoding], reads: [encoding]}
     notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search]}

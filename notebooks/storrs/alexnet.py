@@ -150,9 +150,9 @@ chapter.table(
 # %% tags=["remove-input"]
 chapter.say(
     """Weighting whole layers moves the score from {mean:.3f} to {raw:.3f} (p = {p_layers:.3f}), and
-    weighting their components as well moves it to {fitted:.3f} (p = {p_components:.3f}). In
-    {zero:.2%} of folds the fitted network had no positive weight, and scored 0. {redraws} draws had
-    too few distinct subjects or stimuli to split, and were drawn again.""",
+    weighting their components as well moves it to {fitted:.3f} (p = {p_components:.3f}). Folds in
+    which the fitted network had no positive weight, and so scored zero: {zero:.2%}. Draws that had
+    too few distinct subjects or stimuli, and were repeated: {redraws}.""",
     **whole.mean("bootstrap").to_series(),
     p_layers=float(p_greater(whole.sel(variant="raw"), whole.sel(variant="mean"))),
     p_components=float(p_greater(whole.sel(variant="fitted"), whole.sel(variant="raw"))),

@@ -88,9 +88,8 @@ chapter.table(table.sort_values("steps"), "Depth and score, within and between n
 # %%
 found = {variant: depth_correlation(scores, variant) for variant in ("raw", "fitted")}
 if found["fitted"]:
-    np.testing.assert_allclose(
-        found["fitted"][0], np.corrcoef(table.steps, table["whole, fitted"])[0, 1], atol=1e-5
-    )
+    by_hand = np.corrcoef(table.steps, table["whole, fitted"])[0, 1]
+    np.testing.assert_allclose(found["fitted"][0], by_hand, atol=1e-5)
 
 # %% tags=["remove-input"]
 if found["fitted"]:

@@ -55,7 +55,7 @@ results = dict(zip(sources, chapter.results(brain.stages(chapter.study)), strict
 for name, result in results.items():
     stimuli = int(result.stimuli)
     chapter.say(
-        "**Data: {name}.** {subjects} subjects and {stimuli} stimuli, which make {pairs:,} pairs.",
+        "**Data ({name}):** {subjects} subjects and {stimuli} stimuli, which make {pairs:,} pairs.",
         name=name,
         subjects=result.sizes["subject"],
         stimuli=stimuli,

@@ -70,7 +70,9 @@ if len(metrics):
 
 # %%
 rng = np.random.default_rng(chapter.study.seed)
-x, y = np.vstack([rng.normal(size=(20, 2)), [8, 8]]).T
+x, y = rng.normal(size=(2, 20))
+y -= np.polyval(np.polyfit(x, y, 1), x)  # so that not even chance relates them
+x, y = np.append(x, 8), np.append(y, 8)
 
 skipped = skipped_correlation(x, y)
 kept = ~skipped.outliers

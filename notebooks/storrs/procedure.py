@@ -57,9 +57,7 @@ rng = np.random.default_rng(chapter.study.seed)
 # %%
 stimuli, subjects = 24, 10
 coordinates = rng.normal(size=(3, stimuli, 4))  # layer, stimulus, component
-coordinates[2, :, 1] += np.repeat(
-    [-1.5, 1.5], stimuli // 2
-)  # a component that tells two categories
+coordinates[2, :, 1] += np.repeat([-1.5, 1.5], stimuli // 2)  # two categories
 differences = coordinates[:, :, None] - coordinates[:, None]
 components = np.abs(differences)  # layer, stimulus, stimulus, component
 
@@ -202,10 +200,18 @@ chapter.say(
 # 1. The fit includes a free constant, the *offset*. Without it, the weights are spent on imitating
 #    the data's baseline.
 # 2. Each activation pattern is centred and scaled to unit length, as a correlation does.
-#
-# Both changes were chosen after a pilot analysis of the substitute data, so they are not innocent
-# of those data. The book therefore judges every claim [under both recipes](recipe.ipynb).
-#
+
+# %% tags=["remove-input"]
+if chapter.study.papers:
+    chapter.say(
+        """Both changes were chosen after a pilot analysis of the substitute data, so those data
+        are no independent test of them. The book therefore judges every claim
+        [under both recipes](recipe.ipynb)."""
+    )
+else:
+    chapter.say("In your study, `offset` sets the first, and the brain's `distance` the second.")
+
+# %% [markdown]
 # ## What a fitted score does and does not show
 #
 # A high fitted score says that the brain's geometry can be *built from* the network's components.

@@ -49,8 +49,8 @@ chapter = open_chapter(
 recipes = load_recipes(chapter.study, chapter.results)
 
 # %% tags=["remove-input"]
-for scores in recipes:
-    introduce(chapter, scores)
+introduce(chapter, recipes[0])
+chapter.say("The comparisons rest on {sizes}.", sizes=str(chapter.study.rsa.recipe_comparison))
 
 # %% [markdown]
 # ## Literal against adapted
@@ -150,10 +150,9 @@ if sets[0].reweightable:
     )
     ratio = errors.corrected / errors.both
     chapter.say(
-        "On these data the corrected standard errors are {low:.0%} to {high:.0%} of the paper's "
-        "kind.",
-        low=ratio.min(),
-        high=ratio.max(),
+        "On these data the correction shrinks the standard errors by at most {most:.0%}. Where it "
+        "changes nothing, the two single-factor variances leave no excess to put down to noise.",
+        most=1 - ratio.min(),
     )
 else:
     chapter.left_out("The table of standard errors", "no model in this study has components")

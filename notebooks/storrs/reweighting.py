@@ -102,12 +102,13 @@ if scores.reweightable:
     chapter.table(table[list(names)].rename(columns=names), "Fitted layers, by model.")
     chapter.say(
         """Reweighting raises the mean score of {higher} of {layers} layers, and {significant}
-        significantly. {reached} fitted layers are not significantly below the lower ceiling. A fold
-        in which every weight is zero scores 0; in the worst case that was {zero:.1%} of folds.""",
+        significantly. Once fitted, {below} of them remain significantly below the lower ceiling. A
+        fold in which every weight is zero scores 0; in the worst case that was {zero:.1%} of
+        folds.""",
         higher=table.higher.sum(),
         layers=table.layers.sum(),
         significant=table.significantly_higher.sum(),
-        reached=table.at_ceiling.sum(),
+        below=(table.layers - table.at_ceiling).sum(),
         zero=table.zero.max(),
     )
 for name in scores.models:

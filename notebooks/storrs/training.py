@@ -91,15 +91,13 @@ if scores.twins:
     }
     chapter.table(table[list(names)].rename(columns=names), "Trained raw layers, by network.", 2)
     chapter.say(
-        """Training significantly improves {better} of all {layers} layers, in {helped} of the
-        {networks} networks. The best layers lie at {first:.0%} to {last:.0%} of their networks'
-        depth. The best of all, in {best}, scores {score:.3f}.""",
+        """Training significantly improves {better} of the {layers} layers (networks that have any:
+        {helped}). The best layer of all scores {score:.3f}, and lies at {depth:.0%} of the depth of
+        {best}.""",
         better=table.significantly_higher.sum(),
         layers=table.layers.sum(),
-        helped=(table.significantly_higher > 0).sum(),
-        networks=len(table),
-        first=table.depth.min(),
-        last=table.depth.max(),
+        helped=list(table.index[table.significantly_higher > 0]),
+        depth=table.depth[table.best_score.idxmax()],
         best=table.best_score.idxmax(),
         score=table.best_score.max(),
     )

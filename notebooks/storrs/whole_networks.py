@@ -113,7 +113,7 @@ else:
 #
 # The paper squares a mean score and divides it by the mean of the two squared ceilings. A gain is
 # the ratio of two such shares, less one, so it grows without limit as its starting point nears
-# zero: read the shares, not just the percentage.
+# zero: read the shares, not just the percentage. No gain is given from a score that may be zero.
 
 # %% tags=["hide-input"]
 gains = tests.explained_gains(scores)
@@ -154,8 +154,8 @@ else:
     chapter.left_out("The equivalence test", "it needs two models")
 for variant, table in pairs.items():
     chapter.say(
-        "Of {count} {variant} pairs, {inside} are significantly inside ±{margin:.3f}, and "
-        "{outside} significantly outside.",
+        "Pairs of {variant} models that are significantly inside ±{margin:.3f}: {inside} of "
+        "{count}. Significantly outside: {outside}.",
         count=len(table),
         variant=variant,
         inside=table.equivalent.sum(),

@@ -38,7 +38,8 @@ class Chapter(Page):
             return
         table = pd.DataFrame(rows)
         varying = [name for name in ("data", "recipe") if table[name].nunique() > 1]
-        shown = table[["claim", "published", "recomputed", *varying, "verdict"]]
+        shown = table[["claim", "published", "recomputed", *varying, "verdict"]].copy()
+        shown.loc[table.claim == table.claim.shift(), ["claim", "published"]] = ""
         caption = "The paper's claims beside this run. The scorecard gives each verdict's rule."
         display(HTML(table_html(shown, caption)), metadata={"claims": rows})
 

@@ -31,7 +31,7 @@ def run_notebooks(
 def _write_kernel(jupyter_path: Path) -> None:
     """Describe a `python3` kernel that comes before any other that the user has installed."""
     command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    quiet = ["--log-level=ERROR", "--HistoryManager.enabled=False"]
+    quiet = ["--log-level=CRITICAL", "--HistoryManager.enabled=False"]
     spec = {"argv": command + quiet, "display_name": "Python 3", "language": "python"}
     folder = jupyter_path / "kernels" / "python3"
     folder.mkdir(parents=True)

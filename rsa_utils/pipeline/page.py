@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -66,9 +67,15 @@ def table_html(table: pd.DataFrame, caption: str, digits: int = 3) -> str:
             [name or " " * (i + 1) for i, name in enumerate(table.index.names)]
         )
         table = table.reset_index(allow_duplicates=True)
+    numbers = table.select_dtypes("floating")
+    p_values = {name: "{:.2g}".format for name in numbers if re.match(r"p($|:)", str(name))}
     with pd.option_context("display.max_colwidth", None):
         body = table.rename_axis(columns=[None] * table.columns.nlevels).to_html(
-            index=False, border=0, na_rep="–", float_format=f"{{:.{digits}f}}".format
+            index=False,
+            border=0,
+            na_rep="–",
+            formatters=p_values,
+            float_format=f"{{:.{digits}f}}".format,
         )
     return (
         f'<figure class="book-table tex2jax_ignore mathjax_ignore"><div>{body}</div>'

@@ -20,7 +20,7 @@ from rsa_utils.plots.style import (
 from rsa_utils.rsa.scores import ModelScores
 from rsa_utils.stats.bootstrap import ALPHA, p_greater
 
-SCORE_LABEL = "Spearman correlation with brain"
+SCORE_LABEL = "correlation with brain (Spearman)"
 _MANY_LAYERS = 30
 
 
@@ -34,7 +34,8 @@ def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure
     narrow = [name for name in models if name not in wide]
     columns = max(1, min(len(narrow), 2 if len(narrow) == 4 else 3))
     rows = -(-len(narrow) // columns)
-    figure, axes = panel_grid(rows * columns + len(wide) * columns, columns, sharey=True)
+    height = 3.1 if rows + len(wide) == 1 else 2.4
+    figure, axes = panel_grid((rows + len(wide)) * columns, columns, height, sharey=True)
     grid = axes[0].get_subplotspec().get_gridspec()
     panels = dict(zip(narrow, axes, strict=False))
     for row, name in enumerate(wide, start=rows):
@@ -47,7 +48,8 @@ def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure
         panel.set_title(name)
     bottom, top = axes[0].get_ylim()
     axes[0].set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
-    figure.supylabel(SCORE_LABEL, fontsize="medium")
+    for panel in axes[::columns]:
+        panel.set_ylabel(SCORE_LABEL)
     entries = {}
     for panel in panels.values():
         handles, labels = panel.get_legend_handles_labels()

@@ -50,7 +50,7 @@ def plot_two_levels(
     parts = np.abs(model.coordinates[:, :, None] - model.coordinates[:, None])
     fitted = np.einsum("lijk,lk->lij", parts, within)
     layers, components = within.shape
-    figure, (canvas,) = new_figure(height=0.5 + 1.25 * layers)
+    figure, (canvas,) = new_figure(height=0.35 + 0.92 * layers)
     canvas.set(xlim=(-0.5, 1.4 * components + 6.1), ylim=(1.45 * layers, -0.45), aspect="equal")
     canvas.axis("off")
     summed, middle = 1.4 * components + 0.7, 1.45 * (layers - 1) / 2

@@ -37,7 +37,7 @@ def plot_rdms(
     figure, axes = panel_grid(len(rdms), columns, row_height=min(3.2, 6.2 / columns))
     for index, (panel, (title, rdm)) in enumerate(zip(axes, rdms.items(), strict=True)):
         image = draw_rdm(panel, rdm, percentiles)
-        panel.set(title=title, xlabel="stimulus")
+        panel.set(title=title, xlabel="stimulus" if index + columns >= len(rdms) else "")
         if index % columns == 0 and categories:
             sizes = np.array(list(categories.values()))
             panel.set_yticks(sizes.cumsum() - sizes / 2 - 0.5, list(categories))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from rsa_utils.rsa.resampling import Factors, Resample, Resampling
 from rsa_utils.threads import thread_count
 
 WHOLE = "all"  # the name of the whole network among the layers
-_PAIRS_AT_ONCE = 1 << 22  # folds x pairs: bounds a thread's memory, whatever the number of stimuli
+_PAIRS_AT_ONCE = 1 << 25  # folds x pairs: bounds a thread's memory, whatever the number of stimuli
 
 
 def bootstrap_reweighting(
@@ -161,7 +162,7 @@ class _Analysis:
     def run(self, resample: Resample) -> dict[str, np.ndarray]:
         """Every result of one resample, averaged over its folds."""
         count, distinct = resample.stimuli.held_out.shape
-        step = max(1, 2 * _PAIRS_AT_ONCE // distinct**2)
+        step = ceil(count / ceil(count * distinct**2 / 2 / _PAIRS_AT_ONCE))
         parts = [self._sums(resample, slice(at, at + step)) for at in range(0, count, step)]
         means = {name: sum(part[name] for part in parts) / count for name in parts[0]}
         return means | {"redraws": np.array(resample.stimuli.redraws + resample.subjects.redraws)}

@@ -7,7 +7,7 @@ import xarray as xr
 from scipy.stats import pearsonr, ttest_rel
 
 from rsa_utils.rsa.scores import ScoreSet
-from rsa_utils.stats.bootstrap import corrected_variance, explainable_share, p_greater
+from rsa_utils.stats.bootstrap import ALPHA, corrected_variance, explainable_share, p_greater
 from rsa_utils.stats.equivalence import equivalence_margin, pairwise_equivalence
 from rsa_utils.stats.factorial import compare_spread, two_way_anova
 from rsa_utils.stats.robust import MIN_POINTS, SkippedCorrelation, skipped_correlation
@@ -53,7 +53,8 @@ def reduction_tests(scores: ScoreSet) -> pd.DataFrame | None:
 def explained_gains(scores: ScoreSet) -> pd.DataFrame | None:
     """Each of `GAINS` in the share of explainable variance, for the mean over networks.
 
-    `gain` is `after / before - 1`. `p` is the bootstrap test of the correlations themselves.
+    `gain` is `after / before - 1`, unless the starting score is not significantly above zero.
+    `p` is the bootstrap test of the correlations themselves.
     """
     if not scores.twins:
         return None
@@ -64,11 +65,12 @@ def explained_gains(scores: ScoreSet) -> pd.DataFrame | None:
             "step": step,
             "before": float(share.loc[start]),
             "after": float(share.loc[end]),
+            "clear": bool(p_greater(mean.loc[:, start[0], start[1]]) < ALPHA),
             "p": float(p_greater(mean.loc[:, end[0], end[1]], mean.loc[:, start[0], start[1]])),
         }
         for step, (start, end) in GAINS.items()
     ).set_index("step")
-    table.insert(2, "gain", table.after / table.before.where(table.before > 0) - 1)
+    table.insert(2, "gain", table.after / table.before.where(table.pop("clear")) - 1)
     return table
 
 

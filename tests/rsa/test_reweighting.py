@@ -78,7 +78,10 @@ def far_outlier(seed):
 
 
 def many_test_pairs(seed):
-    return simulate(seed, stimuli=220, layers=2, components=3)
+    brain, coordinates = simulate(seed, stimuli=140, layers=2, components=3)
+    brain[:3] = brain[:3].round()  # many ties
+    brain[3:5] = (64 * brain[3:5]).round() / 64  # a few
+    return brain, coordinates
 
 
 CASES = [

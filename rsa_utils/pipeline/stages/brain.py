@@ -1,6 +1,7 @@
 """A study's brain RDMs, and their noise ceiling."""
 
-from functools import partial
+import json
+from functools import lru_cache, partial
 from pathlib import Path
 
 import xarray as xr
@@ -57,6 +58,12 @@ def describe_brain(data: str | Path) -> str:
 
 def read_brain(data: str | Path) -> RDMs:
     """A public data set by name, or a user's file or folder by `Path`."""
+    return _read_once(data, json.dumps(_inputs(data)))
+
+
+@lru_cache(maxsize=2)
+def _read_once(data: str | Path, _contents: str) -> RDMs:
+    """Many checks ask for the same RDMs, and large tables are slow to parse."""
     return load_rdm_set(data) if isinstance(data, str) else read_rdms(*split_variable(data))
 
 

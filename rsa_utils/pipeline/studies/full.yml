@@ -9,7 +9,7 @@ rsa:
   stimuli: kriegeskorte92
   reference_images: caltech101
   reference_count: 300
-  networks: [resnet18, mobilenet_v2, resnet50]
+  networks: [vgg16, resnet18, resnet50, densenet201, inception_resnet_v2, mobilenet_v2]
   bootstraps: 100
   folds: 20
   recipe_comparison: {bootstraps: 100, folds: 20}

@@ -13,9 +13,9 @@ from rsa_utils.stats.bootstrap import ALPHA, p_greater
 _EFFECT = "The effect is in the published direction, with p < 0.05 in the paper's ANOVA."
 _NO_EFFECT = "p ≥ 0.05 in the paper's ANOVA. With few networks, that is weak evidence."
 _PUBLISHED_GAINS = {
-    "training": ("Training raises the explained variance", "+57.5%"),
-    "fitting an untrained network": ("Fitting raises it for untrained networks", "+73.4%"),
-    "fitting a trained network": ("Fitting raises it for trained networks", "+124% (see chapter)"),
+    "training": ("Training raises the explained variance", "by 57.5%"),
+    "fitting an untrained network": ("Fitting raises it for untrained networks", "by 73.4%"),
+    "fitting a trained network": ("Fitting raises it for trained networks", "by 124%"),
 }
 
 
@@ -75,7 +75,7 @@ def _effects(
     sizes = (c + d - a - b) / 2, (b + d - a - c) / 2, (d - c) - (b - a)
     outcomes: list[tuple[str, bool] | None] = []
     for (name, row), size in zip(anova.iterrows(), sizes, strict=True):
-        text = f"{size:+.3f}; F(1, {row.df2:.0f}) = {row.F:.2f}, {p_text(row.p)}"
+        text = f"effect {size:+.3f}; F(1, {row.df2:.0f}) = {row.F:.2f}, {p_text(row.p)}"
         present = interaction or name != "interaction"
         outcomes.append((text, size > 0 and row.p < ALPHA if present else row.p >= ALPHA))
     return outcomes
@@ -96,8 +96,10 @@ def _gain_claims(scores: ScoreSet) -> list[Claim]:
     ]
     for step, (text, published) in _PUBLISHED_GAINS.items():
         row = gains.loc[step]
-        gain = "undefined" if pd.isna(row.gain) else f"{row.gain:+.0%}"
-        found = f"{gain} ({row.before:.1%} to {row.after:.1%}), {p_text(row.p, len(scores.lower))}"
+        gain = "" if pd.isna(row.gain) else f" ({row.gain:+.0%})"
+        found = (
+            f"from {row.before:.1%} to {row.after:.1%}{gain}, {p_text(row.p, len(scores.lower))}"
+        )
         rule = "The mean score over networks rises, with bootstrap p < 0.05 (one-tailed)."
         claims.append(claim(text, published, rule, (found, row.p < ALPHA)))
     return claims

@@ -13,7 +13,7 @@ from rsa_utils.rsa.kernels.simd import LANES, add_product, kernel, load, load_on
 NO_SLOPE = 1e-12  # a gradient this small, as a cosine with y, is rounding error
 CLEARLY = 1e-8  # this large, it is not
 DEPENDENT = 1e-13  # the share of a column's square that others must leave unexplained
-SWEEPS = 6
+SWEEPS = 4
 EXCHANGES = 8
 
 

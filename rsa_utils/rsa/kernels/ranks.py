@@ -15,7 +15,8 @@ from rsa_utils.rsa.kernels.simd import (
 )
 
 # Up to this many values, comparing all with all in vector registers is faster than sorting.
-FEW = 800
+FEW = 320
+_CROWDED = 32  # values sharing a bucket with the average value, past which buckets do not help
 
 
 @loose_kernel
@@ -82,9 +83,38 @@ def _count_below(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
 def _sort_below(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
     below = np.empty(len(copies))
     passed, level, previous = 0.0, 0.0, -np.inf
-    for n in np.argsort(values[: len(copies)], kind="mergesort"):
+    for n in _argsort(values[: len(copies)]):
         if values[n] > previous:
             level, previous = passed, values[n]
         below[n] = level
         passed += copies[n]
     return below
+
+
+@kernel
+def _argsort(values: np.ndarray) -> np.ndarray:
+    """A bucket sort, whose time is linear in the number of values unless they bunch together."""
+    count, lowest = len(values), values.min()
+    span = values.max() - lowest
+    buckets, starts = np.zeros(count, np.uintp), np.zeros(count + 1, np.intp)
+    crowding = 0
+    for n in range(count):
+        if span > 0:
+            buckets[n] = (values[n] - lowest) / span * (count - 1)
+        crowding += 2 * starts[buckets[n]]
+        starts[buckets[n]] += 1
+    if crowding > _CROWDED * count:
+        return np.argsort(values, kind="mergesort")
+    for bucket in range(count):
+        starts[bucket + 1] += starts[bucket]
+    order = np.empty(count, np.intp)
+    for n in range(count):
+        starts[buckets[n]] -= 1
+        order[starts[buckets[n]]] = n
+    for n in range(1, count):  # an insertion sort, which now moves nothing far
+        item, at = order[n], n
+        while at > 0 and values[order[at - 1]] > values[item]:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = item
+    return order
