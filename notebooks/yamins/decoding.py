@@ -167,7 +167,7 @@ for number, together in enumerate(by_images.values(), start=1):
     ]
     tests = compare_over_splits(hardest, list(dict.fromkeys(pairs)), TEST_FRACTION)
     chapter.say(
-        "On the images of the last panel, {best} decodes best, at {score:.0f}%. Chance is "
+        "On the images of the last panel, the best score is {score:.0f}% ({best}). Chance is "
         "{chance:.1f}% if the classes are equally common. The tests below are on those images.",
         best=hardest.mean().idxmax(),
         score=hardest.mean().max(),

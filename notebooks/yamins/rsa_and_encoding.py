@@ -116,7 +116,8 @@ if not populations:
 for scores, table in tables:
     columns = ["score", *MEASURES]
     by_model = table.groupby("model", sort=False)
-    sets = {"All layers": table[columns], "Models": by_model[columns].max()}
+    sets = {"All layers": table[columns]} if len(by_model) < len(table) else {}
+    sets["Models"] = by_model[columns].max()
     sets |= {f"Layers of {model}": rows[columns] for model, rows in by_model}
     ranks = pd.DataFrame(
         {
@@ -136,10 +137,11 @@ for scores, table in tables:
     overall = ranks.iloc[0]
     same = (ranks["Best by encoding"] == ranks["Best by unfitted RSA"]).sum()
     chapter.say(
-        """Over all layers, the encoding score correlates at {unfitted:.2f} with unfitted RSA
+        """Over {scope}, the encoding score correlates at {unfitted:.2f} with unfitted RSA
         and {fitted:.2f} with fitted RSA. Unfitted RSA picks the same winner as encoding in {same}
-        of the {total} rankings. Fitting raises the RDM similarity of {raised} of {layers} layers,
+        of {total} in the table. Fitting raises the RDM similarity of {raised} of {layers} layers,
         and its median goes from {before:.2f} to {after:.2f}.""",
+        scope=overall["Ranking"].lower(),
         unfitted=overall[MEASURES["unfitted"]],
         fitted=overall[MEASURES["fitted"]],
         same=int(same),

@@ -78,7 +78,7 @@ for depth, layer in enumerate(chain, start=1):
 # The first layer holds *all* the information that the third does, and still it predicts worse. So
 # the peak of this curve locates the sites in the chain.
 #
-# ## V4, model by model
+# ## The recorded sites
 
 # %% tags=["hide-input"]
 for number, scores in enumerate(v4, start=1):
@@ -86,11 +86,8 @@ for number, scores in enumerate(v4, start=1):
     panels.show_traces(chapter, scores, f"traces_{number}")
     panels.show_distributions(chapter, scores, f"distributions_{number}")
     panels.show_bars(chapter, scores, f"predictivity_{number}")
-if not v4:
-    chapter.left_out("This section", "none of the study's recordings is from V4")
-
-# %% [markdown]
-# ## Every layer, every recording
+if chapter.study.papers and not v4:
+    chapter.left_out("The comparison of models in V4", "none of the recordings is from V4")
 
 # %% tags=["hide-input"]
 layered = [each for each in populations if each.layers.depth.notna().any()]
