@@ -5,7 +5,8 @@
     python -m benchmarks.extraction --vgg      VGG-16 on 3,020 pictures in 4 GB: over an hour a core
     python -m benchmarks.extraction --cuda     all nine on a GPU, compared with the CPU
 
-Weights are seeded and random, because time does not depend on them. The pictures are Caltech's.
+The pictures are Caltech's. Images to components is timed with trained weights for the six networks
+from timm. All other weights are seeded and random, so that they need no download.
 """
 
 import argparse
@@ -29,7 +30,7 @@ from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
 from rsa_utils.models.components import BLOCK_UNITS, gram_of
 from rsa_utils.models.extraction import extract
 from rsa_utils.models.grams import plan_extraction
-from rsa_utils.models.networks import Network, build_network
+from rsa_utils.models.networks import Network, build_network, load_network
 from rsa_utils.threads import limit_threads, thread_count
 
 STIMULI, COMPONENTS = 92, 100
@@ -99,7 +100,8 @@ def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[floa
 def images_to_components(
     spec: NetworkSpec | str, reference: int, resources: Resources
 ) -> dict[str, object]:
-    network, (stimuli, images) = seeded_network(spec), pictures(reference)
+    network = load_network(spec) if NetworkSpec.model_validate(spec).timm else seeded_network(spec)
+    stimuli, images = pictures(reference)
     plan = plan_extraction(network, STIMULI + reference, resources)
     with limit_threads(thread_count()):
         extract(Network("warm-up", torch.nn.Identity(), size=8), stimuli[:3])  # for lazy imports
