@@ -83,9 +83,14 @@ with chapter.needs_download("The figure of the stimuli"):
         "Figure 1a.",
         alt="A grid of the stimulus images.",
     )
-    if own_stimuli:
-        order = pictures.stimulus_order(chapter.study)
-        chapter.table(order, "The file that was used for each row of the brain RDMs. Check it.")
+
+# %% tags=["remove-input"]
+if own_stimuli:
+    order = pictures.stimulus_order(chapter.study)
+    chapter.say(
+        "**Check the order.** The rows of the brain RDMs stand for these files. {files}.",
+        files=[f"{row}: {file}" for row, file in zip(order["row"], order["file"], strict=True)],
+    )
 
 # %% [markdown]
 # Each image is resized, whole, to the network's own input size, and its colours are shifted and
@@ -215,7 +220,7 @@ units = int(largest["units"].max())
 chapter.say(
     """The paper's reference is 3,020 pictures from ecoset. Here it is {count:,} {source}. The usual
     algorithm wants all their activations in memory at once. The largest layer of {name} has
-    {units:,} units, which is {size:.1f} GB here, and {paper:.1f} GB at the paper's size.""",
+    {units:,} units, which is {size:,.1f} MB here, and {paper:,.1f} MB at the paper's size.""",
     count=count,
     source={
         "caltech101": "pictures from Caltech-101, a substitute",
@@ -223,8 +228,8 @@ chapter.say(
     }.get(rsa.reference_images, "pictures of your own"),
     name=largest.attrs["network"],
     units=units,
-    size=4 * units * count / 1e9,
-    paper=4 * units * 3020 / 1e9,
+    size=4 * units * count / 1e6,
+    paper=4 * units * 3020 / 1e6,
 )
 
 # %% [markdown]
@@ -281,11 +286,12 @@ kept = {
     name: {state: summary["kept"] for state, summary in versions.items()}
     for name, versions in summaries.items()
 }
+basis = f"{count:,} reference images" if rsa.reference_images else "the stimuli themselves"
 chapter.figure(
     plot_variance_kept(kept),
     "variance_kept",
     f"The share of the stimuli's variance that lies along the first {rsa.components} principal "
-    f"components of {count:,} reference images, in each key layer. A constant layer has no point.",
+    f"components of {basis}, in each key layer. A constant layer has no point.",
     alt="One panel for each network, with the percentage of variance kept against the layer.",
 )
 shares = np.concatenate([versions["trained"] for versions in kept.values()])
@@ -343,10 +349,10 @@ else:
 # %% [markdown]
 # ## What this does and does not show
 #
-# An RDM describes one instance of a network on one set of stimuli. The weights here are the public
-# PyTorch ones, not the MATLAB ones of the paper, and each twin is a single random draw. The error
-# bars of later chapters cover other subjects and other stimuli. They do not cover another training
-# run, another draw or other reference pictures.
+# An RDM describes one instance of a network on one set of stimuli. Networks that are given by name
+# have the public PyTorch weights, not the MATLAB ones of the paper, and each twin is a single
+# random draw. The error bars of later chapters cover other subjects and other stimuli. They do not
+# cover another training run, another draw or other reference pictures.
 #
 # ```{exercise}
 # :label: networks-reference-size

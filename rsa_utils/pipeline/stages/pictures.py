@@ -41,11 +41,8 @@ def stimulus_order(study: Study) -> pd.DataFrame:
     """Which of a user's image files stands for which row of the brain RDMs."""
     folder = Path(picture_settings(study).stimuli or "")
     names = [Path(str(file)).relative_to(folder) for file in _own_stimuli(study, folder).files]
-    labels = load_brain(study).stimuli
-    return pd.DataFrame(
-        {"row": range(1, len(names) + 1), "file": [name.as_posix() for name in names]}
-        | ({"label": labels} if labels else {})
-    )
+    rows = load_brain(study).stimuli or range(1, len(names) + 1)
+    return pd.DataFrame({"row": list(rows), "file": [name.as_posix() for name in names]})
 
 
 def load_reference(study: Study) -> ImageFiles | None:
