@@ -76,7 +76,7 @@ meta:
     notebooks/storrs/networks: {needs: [rsa.networks], reads: [networks]}
     notebooks/storrs/training: {needs: [rsa.networks]}
     notebooks/storrs/depth: {needs: [rsa.networks]}
-    notebooks/storrs/other_metrics: {needs: [papers]}
+    notebooks/storrs/other_metrics: {needs: [rsa.networks], papers_only: true}
     notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [storrs, brain]}
     notebooks/yamins: {needs: [encoding], reads: [encoding]}
     notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search]}
@@ -86,6 +86,6 @@ meta:
     notebooks/yamins/transfer: *search
     notebooks/yamins/performance_predictivity: *search
     book/references: {always: true}
-    book/scorecard: {needs: [papers]}
+    book/scorecard: {papers_only: true}
     book/instructors: {needs: [primer]}
-    docs: {needs: [papers]}
+    docs: {papers_only: true}

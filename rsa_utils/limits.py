@@ -15,3 +15,8 @@ def check_limit(count: int, limit: int, what: str) -> None:
     """Refuse `count` of `what` if that is more than `limit`."""
     if count > limit:
         raise InputError(f"{count:,} {what} is more than the limit of {limit:,}.")
+
+
+def check_component_rdms(stimuli: int, components: int) -> None:
+    """Refuse a layer whose component RDMs would be too large to fit."""
+    check_limit(stimuli**2 * components, MAX_RDM_CELLS, "cells in a layer's component RDMs")

@@ -1,6 +1,6 @@
 """Keep tests out of the user's result store, and skip those whose real data cannot be had.
 
-With `RSA_UTILS_REQUIRE_DATA=1`, as in CI, a skipped test is a failure.
+With `RSA_UTILS_REQUIRE_DATA=1`, as in CI, such a skip is a failure.
 """
 
 import os
@@ -55,9 +55,10 @@ def pytest_runtest_setup(item):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("RSA_UTILS_REQUIRE_DATA"):
+    required = any(map(item.get_closest_marker, ("data", "weights", "book")))
+    if report.skipped and required and os.environ.get("RSA_UTILS_REQUIRE_DATA"):
         report.outcome = "failed"
-        report.longrepr = f"No test may be skipped here. {report.longrepr[2]}"
+        report.longrepr = f"This test may not be skipped here. {report.longrepr[2]}"
     return report

@@ -166,9 +166,8 @@ chapter.claims(alexnet_claims(scores))
 #
 # A claim about *fitted* layers that differs here may only reflect the substitute axes. The paper's
 # axes describe how natural photographs vary, and it finds that they help even with equal weights.
-# Ours describe how these 62 images vary, and with equal weights they give a minor axis the same
-# footing as a major one. The paper also makes its general claims about nine networks, and this is
-# one.
+# Ours describe how these 62 images vary, and there are 30 of them instead of 100. The paper also
+# makes its general claims about nine networks, and this is one.
 #
 # ```{exercise}
 # :label: alexnet-pairing

@@ -117,7 +117,7 @@ if scores.reweightable:
 #
 # If some architectures are simply more brain-like, then their untrained twins should be too. With
 # so few networks one odd point can make or break a correlation, so the paper uses a *skipped*
-# correlation, which [the next chapter](other_metrics.ipynb) explains.
+# correlation, which first removes outliers {cite:p}`pernet2013`.
 
 # %% tags=["hide-input"]
 if scores.twins:

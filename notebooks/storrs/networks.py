@@ -290,7 +290,7 @@ basis = f"{count:,} reference images" if rsa.reference_images else "the stimuli 
 chapter.figure(
     plot_variance_kept(kept),
     "variance_kept",
-    f"The share of the stimuli's variance that lies along the first {rsa.components} principal "
+    f"The share of the stimuli's variance that lies along at most {rsa.components} principal "
     f"components of {basis}, in each key layer. A constant layer has no point.",
     alt="One panel for each network, with the percentage of variance kept against the layer.",
 )

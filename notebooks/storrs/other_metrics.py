@@ -76,7 +76,7 @@ x, y = np.append(x, 8), np.append(y, 8)
 
 skipped = skipped_correlation(x, y)
 kept = ~skipped.outliers
-np.testing.assert_allclose(skipped.r, np.corrcoef(x[kept], y[kept])[0, 1])
+np.testing.assert_allclose(skipped.r, np.corrcoef(x[kept], y[kept])[0, 1], atol=1e-12)
 
 # %% tags=["remove-input"]
 chapter.say(

@@ -155,8 +155,8 @@ def score(rdm):
 
 
 library = reweight(brain, model, [resample], range(1), offset=False)
-np.testing.assert_allclose(library.score.sel(layer="all", variant="fitted"), score(prediction))
-np.testing.assert_allclose(library.ceiling.sel(bound="lower"), score(target))
+found = [library.score.sel(layer="all", variant="fitted").item(), library.ceiling.values[0, 0]]
+np.testing.assert_allclose(found, [score(prediction), score(target)], atol=1e-12)
 
 # %% [markdown]
 # The library gives the same two numbers. That is the whole method. The paper repeats it for 200

@@ -130,8 +130,8 @@ corrected = float(corrected_variance(**toy, sizes=table.shape))
 # %% tags=["remove-input"]
 chapter.say(
     "Resampling both factors gives {both:.1f} times the true variance, and the correction "
-    "{corrected:.1f} times. The library adds a small-sample factor, and never goes below either "
-    "single-factor variance.",
+    "{corrected:.1f} times. The library adds a small-sample factor, and keeps the result between "
+    "the single-factor and the two-factor variances.",
     both=draws["both"].var() * table.size,
     corrected=corrected * table.size,
 )

@@ -95,7 +95,7 @@ np.testing.assert_allclose(two_way_anova(toy, "model", repeated=True).F["interac
 
 # %% [markdown]
 # The paper treats all its 36 scores as independent instead. It prints F(1, 35), though 36 values in
-# four cells leave 32 degrees of freedom. The table gives both versions.
+# four cells leave 32 degrees of freedom. Both versions are worth seeing.
 
 # %% tags=["hide-input"]
 anovas = {
@@ -128,8 +128,8 @@ else:
 # %% [markdown]
 # The paper's headline gain of 124% for fitting a trained network is computed from a share of 0.21.
 # The same paragraph gives 0.21 for *untrained, fitted* networks, and 0.19 for trained, raw ones.
-# From 0.19, the published shares would give about 153%. The last two rows of the table are those
-# two readings.
+# From 0.19, the published shares would give about 153%. The one is the gain from training a fitted
+# network, and the other from fitting a trained one.
 #
 # ## Are the networks alike?
 #

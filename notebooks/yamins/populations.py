@@ -59,7 +59,7 @@ if chapter.study.papers:
         layer came close to the noise ceiling, also for new objects and new categories."""
     )
     if not any(each.population.area == "IT" for each in populations):
-        chapter.say("**This run has no IT population to fit, so V4 stands in for it.**")
+        chapter.say("**This run has no IT population to fit, so another area stands in for it.**")
 
 # %% [markdown]
 # ## From predicted sites to an RDM
@@ -246,7 +246,7 @@ if recorded:
             score=table.score.max(),
         )
     chapter.say(
-        """Both kinds of data are real IT populations: 674 neurons that survive as an RDM
+        """The book has two real IT populations of this kind: 674 neurons that survive as an RDM
         {{cite:p}}`kiani2007,kriegeskorte2008`, and 168 sites on a few of their images
         {{cite:p}}`majaj2015`."""
     )

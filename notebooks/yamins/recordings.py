@@ -93,6 +93,11 @@ for number, each in enumerate(sources.values(), start=1):
     title = each.population.recordings.stimuli.title
     with chapter.needs_download(f"The figure of the images of {title}"):
         loaded = each.population.recordings.load()
+        if not each.population.recordings.downloads:
+            order = list(loaded.labels.index)
+            chapter.say(
+                "**Check the order.** The responses are to these images: {order}.", order=order
+            )
         rows = np.linspace(0, len(loaded.images), 8, endpoint=False, dtype=int)
         names = Design(loaded.labels.iloc[rows]).column("object", "category")
         chapter.figure(

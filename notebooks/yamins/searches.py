@@ -114,7 +114,7 @@ chapter.say(
     steering=steering,
     dead=sum(int(trials["degenerate"].sum()) for trials in experiments.trials.values()),
 )
-if not steering.startswith("IT"):
+if chapter.study.papers and not steering.startswith("IT"):
     chapter.say(
         "The paper used 168 IT sites. {steering} is a **substitute**, and another area need not "
         "favour the same networks.",

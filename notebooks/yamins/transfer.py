@@ -224,9 +224,9 @@ chapter.figure(
 
 # %% [markdown]
 # Reweighting can only help if it changes which networks win, and the [last chapter](hmo.ipynb)
-# measured how little the weights move when most images are mistakes. The top layer is a trade as
-# well. It pools random filters over the whole image, so it gains tolerance to position and
-# loses detail.
+# measured how far the weights move. They move little if most images are mistakes. The top layer is
+# a trade as well. It pools random filters over the whole image, so it gains tolerance to position
+# and loses detail.
 #
 # ## Does screening accuracy transfer?
 

@@ -60,17 +60,17 @@ class ImageFiles(Sequence[np.ndarray]):
         """The images at these positions."""
         return replace(self, files=[self.files[position] for position in positions])
 
-    def matched_to(self, labels: Sequence[str]) -> "ImageFiles":
+    def matched_to(self, labels: Sequence[str], strict: bool = False) -> "ImageFiles":
         """The images in the order of `labels`: file names in any case, with or without endings.
 
         Numbered files that share no name with the labels keep their order, unless the labels
-        carry numbers in another. Any other difference is an error.
+        carry numbers in another or `strict` is set. Any other difference is an error.
         """
         wanted = [_bare(label) for label in labels]
         names = [_bare(file.name) for file in self.files]
         for name in (name for name, times in Counter(names).items() if times > 1):
             raise InputError(f"Several image files are called {name!r}. Keep one of them.")
-        if len(names) == len(wanted) and set(names).isdisjoint(wanted):
+        if not strict and len(names) == len(wanted) and set(names).isdisjoint(wanted):
             numbers = [_numbers(label) for label in wanted]
             if all(map(_numbers, names)) and numbers == sorted(numbers):
                 return self

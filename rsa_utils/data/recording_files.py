@@ -41,7 +41,9 @@ def read_recordings(
     if labels is not None:
         table = _read_labels(labels, variables)
         if "image" in table:
-            files = files.matched_to(table.pop("image").astype(str).tolist())
+            names = table.pop("image").astype(str)
+            # Row numbers may stand for numbered files, but names must be the files' own.
+            files = files.matched_to(names.tolist(), strict=not names.str.isdecimal().all())
         if len(table) == len(files):
             table.index = pd.Index(files.labels)
     return Recordings(values, numbered_sites(len(values)), [area] * len(values), table, files)

@@ -103,7 +103,15 @@ class _FullyConnected(torch.nn.Module):
 def load_network(spec: NetworkSpec | str, trained: bool = True, seed: int = 0) -> Network:
     """A trained network, or its untrained twin. Both need the trained weights."""
     spec = NetworkSpec.model_validate(spec)
-    network = build_network(spec, fetch_weights(spec))
+    weights = fetch_weights(spec)
+    network = build_network(spec, weights)
+    if weights is None:
+        again = build_network(spec, seed=1).module.parameters()
+        if not all(map(torch.equal, network.module.parameters(), again)):
+            raise InputError(
+                f"{spec.code} leaves {spec.title} with random weights, which must not be scored "
+                "as trained ones. Give a `checkpoint`, or load the weights in the code."
+            )
     if not trained:
         _redraw(network.module, seed)
     return network
@@ -119,12 +127,12 @@ def untrained_twin(network: Network, seed: int = 0) -> Network:
     return replace(network, module=module)
 
 
-def build_network(spec: NetworkSpec | str, weights: Path | None = None) -> Network:
+def build_network(spec: NetworkSpec | str, weights: Path | None = None, seed: int = 0) -> Network:
     """The architecture with the weights in a file, or else with its seeded initial weights."""
     spec = NetworkSpec.model_validate(spec)
     defaults: dict[str, Any] = {}
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
+        torch.manual_seed(seed)
         try:
             if spec.code:
                 module = _own_module(spec, spec.code)
@@ -148,17 +156,17 @@ def _own_module(spec: NetworkSpec, code: Path) -> torch.nn.Module:
     sys.path.insert(0, str(code.parent))  # as for a script, so that it can import its neighbours
     try:
         defined = runpy.run_path(str(code))
+        callables = [name for name, value in defined.items() if callable(value)]
+        module = defined[spec.builder](**spec.options) if spec.builder in callables else None
     except Exception as error:
         raise InputError(f"{code} cannot be run: {type(error).__name__}: {error}") from error
     finally:
         sys.path.remove(str(code.parent))
-    callables = [name for name, value in defined.items() if callable(value)]
     if spec.builder not in callables:
         raise InputError(
             f"{code} defines no {spec.builder!r}. Set `architecture` to the function or class "
             f"that makes the network. {suggest(spec.builder, callables)}"
         )
-    module = defined[spec.builder](**spec.options)
     if not isinstance(module, torch.nn.Module):
         raise InputError(f"{spec.builder} in {code} must return a torch module, not {module!r}.")
     return module

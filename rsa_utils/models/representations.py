@@ -35,6 +35,7 @@ def count_components(wanted: int, stimuli: int, reference: int | None) -> int:
         )
     limits.check_limit(wanted, limits.MAX_COMPONENTS, "components")
     limits.check_limit(stimuli, limits.MAX_STIMULI, "stimuli")
+    limits.check_component_rdms(stimuli, wanted if reference else min(wanted, stimuli - 1))
     if reference is None:
         return min(wanted, stimuli - 1)
     if reference <= wanted:

@@ -11,10 +11,11 @@ from rsa_utils.pipeline.notebooks import run_notebooks
 from rsa_utils.pipeline.outputs import check_output_folder, replacing, write_table
 from rsa_utils.pipeline.progress import describe_plan
 from rsa_utils.pipeline.render import render_book
-from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.runner import Runner, checked
 from rsa_utils.pipeline.scorecard import collect_claims, page_inserts
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import load_study
+from rsa_utils.pipeline.watch import watch
 from rsa_utils.threads import thread_count
 
 OUTPUTS = ("html", "notebooks", "figures", "claims.csv")
@@ -40,13 +41,13 @@ def build_book(
     contents = choose_contents(load_study(study, overrides), only)
     _check_replaceable(out)
     store = user_store(contents.study.shipped_results)
-    runner = Runner(store, jobs, scheduler, recompute, progress=True)
+    runner = Runner(store, jobs, scheduler, recompute, True, watch(contents.study))
     plan = runner.plan(contents.stages())
     print(describe_plan(plan))
     print(f"To run: {len(contents.notebooks)} notebooks.", flush=True)
     if dry_run:
         return
-    runner.compute(plan)
+    runner.compute(checked(plan))
     with replacing(out, *OUTPUTS) as scratch:
         for name in ("notebooks", "figures"):
             (scratch / name).mkdir()

@@ -17,6 +17,7 @@ from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import Study, load_study
+from rsa_utils.pipeline.watch import watch
 
 PAPERMILL_HEADING = "# Parameters\n"
 
@@ -29,7 +30,8 @@ class Chapter(Page):
 
     def results(self, stages: Sequence[Stage]) -> list[xr.Dataset]:
         """Each stage's result, read from the store or else computed now."""
-        return Runner(user_store(self.study.shipped_results)).results(stages)
+        store = user_store(self.study.shipped_results)
+        return Runner(store, inputs=watch(self.study)).results(stages)
 
     def claims(self, claims: Iterable[Claim]) -> None:
         """Show claims and hand them to the scorecard, if the study is about the papers."""

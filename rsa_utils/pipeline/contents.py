@@ -88,4 +88,5 @@ def _applies(meta: dict[str, Any], study: Study) -> bool:
             reduce(lambda section, key: section and getattr(section, key), name.split("."), study)
         )
 
-    return any(map(is_set, meta["needs"])) if "needs" in meta else True
+    needed = any(map(is_set, meta["needs"])) if "needs" in meta else True
+    return needed and (study.papers or not meta.get("papers_only"))

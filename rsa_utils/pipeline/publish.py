@@ -5,7 +5,7 @@ import json
 from rsa_utils.pipeline.contents import choose_contents
 from rsa_utils.pipeline.paths import RESULTS
 from rsa_utils.pipeline.progress import describe_plan
-from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.runner import Runner, checked
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import read_header, read_result, user_store, write_result
 from rsa_utils.pipeline.study import load_study
@@ -19,7 +19,7 @@ def publish() -> None:
     runner = Runner(user_store(), progress=True)
     plan = runner.plan(stages.values())
     print(describe_plan(plan), flush=True)
-    runner.compute(plan)
+    runner.compute(checked(plan))
     for key in stages:
         source, target = runner.store.find(key), RESULTS / f"{key}.npz"
         if source and source != target:

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from graphlib import TopologicalSorter
 from typing import Any
@@ -16,6 +16,7 @@ from rsa_utils.pipeline.progress import Progress
 from rsa_utils.pipeline.provenance import provenance
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import Store
+from rsa_utils.pipeline.watch import Watch
 from rsa_utils.pipeline.workers import cluster_workers, local_workers
 from rsa_utils.threads import limit_threads, thread_count
 
@@ -30,6 +31,7 @@ class Runner:
     scheduler : the address of a Dask scheduler, whose workers must reach the store's folder.
     recompute : whether to replace stored results.
     progress : whether to show a progress bar.
+    inputs : users' files, which must not change before a result is stored.
     """
 
     store: Store
@@ -37,10 +39,11 @@ class Runner:
     scheduler: str | None = None
     recompute: bool = False
     progress: bool = False
+    inputs: Watch = field(default_factory=Watch)
 
     def results(self, stages: Sequence[Stage]) -> list[xr.Dataset]:
         """The result of each stage, computed only if it is not stored."""
-        self.compute(self.plan(stages))
+        self.compute(checked(self.plan(stages)))
         return [self.store.load(stage.key) for stage in stages]
 
     def plan(self, targets: Iterable[Stage]) -> list[Stage]:
@@ -55,11 +58,9 @@ class Runner:
         return missing
 
     def compute(self, plan: Sequence[Stage]) -> None:
-        """Check the input of every stage of a plan, then run them, storing each as it ends."""
+        """Run the stages of a plan, storing each as it ends."""
         if not plan:
             return
-        for check in dict.fromkeys(stage.check for stage in plan if stage.check):
-            check()
         jobs = self.jobs or thread_count()
         workers = cluster_workers(self.scheduler) if self.scheduler else local_workers(jobs)
         try:
@@ -105,22 +106,25 @@ class Runner:
 
     def _task(self, stage: Stage, threads: int | None) -> Callable[[], None]:
         """What a worker needs for one stage, without the graph of stages behind it."""
-        record = provenance(stage)
-        return partial(
-            _compute, self.store, stage.key, stage.compute, record, threads, self.recompute
-        )
+        return partial(self._compute, stage.key, stage.compute, provenance(stage), threads)
+
+    def _compute(
+        self,
+        key: str,
+        compute: Callable[..., xr.Dataset],
+        record: dict[str, Any],
+        threads: int | None,
+    ) -> None:
+        with self.store.lock(key):
+            if self.recompute or self.store.find(key) is None:  # another run may have been first
+                with limit_threads(threads or thread_count()):
+                    result = compute(*map(self.store.load, record["needs"]))
+                self.inputs.check()
+                self.store.save(key, result, record)
 
 
-def _compute(
-    store: Store,
-    key: str,
-    compute: Callable[..., xr.Dataset],
-    record: dict[str, Any],
-    threads: int | None,
-    replace: bool,
-) -> None:
-    with store.lock(key):
-        if replace or store.find(key) is None:  # another run may have got here first
-            with limit_threads(threads or thread_count()):
-                result = compute(*map(store.load, record["needs"]))
-            store.save(key, result, record)
+def checked(plan: list[Stage]) -> list[Stage]:
+    """The plan, once the input of all its stages has passed their checks."""
+    for check in dict.fromkeys(stage.check for stage in plan if stage.check):
+        check()
+    return plan

@@ -9,6 +9,9 @@ from typing import Any
 
 import xarray as xr
 
+from rsa_utils.data.readers import split_variable
+from rsa_utils.errors import InputError
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -48,6 +51,10 @@ class Stage:
         return f"{self.kind}/{self.fingerprint}"
 
 
+# Turns stages into their results, as `Runner.results` and `Chapter.results` do.
+Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
+
+
 def file_digest(path: Path) -> str:
     """A hash of a file's contents, or of the names and contents of a folder's visible files."""
     if path.is_dir():
@@ -56,3 +63,11 @@ def file_digest(path: Path) -> str:
         return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def file_inputs(source: str | Path) -> dict[str, str | None]:
+    """What identifies a user's `FILE` or `FILE:VARIABLE` in a fingerprint."""
+    path, variable = split_variable(source)
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    return {"hash": file_digest(path), "format": path.suffix.lower(), "variable": variable}

@@ -1,5 +1,6 @@
 """The processes that compute stages: on this machine, or behind a Dask scheduler."""
 
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 @contextmanager
 def local_workers(count: int) -> Iterator[Executor]:
     """Single-threaded processes, started on first use and killed on leaving."""
+    # The pool replaces a worker that has idled or grown, which is nothing to warn a user of.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     # The timeout also ends workers whose parent was killed.
     pool = ProcessPoolExecutor(count, timeout=30, env=ONE_THREAD)
     try:

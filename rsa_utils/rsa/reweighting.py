@@ -120,8 +120,7 @@ def check_model(brain: RDMs, model: LayeredModel) -> LayeredModel:
     if WHOLE in model.layers:
         raise InputError(f"Rename layer {WHOLE!r} of {model.name!r}: it means the whole network.")
     if model.coordinates is not None:
-        cells = stimuli**2 * model.coordinates.shape[2]
-        limits.check_limit(cells, limits.MAX_RDM_CELLS, "cells in a layer's component RDMs")
+        limits.check_component_rdms(stimuli, model.coordinates.shape[2])
     return model
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from rsa_utils.errors import InputError
+from rsa_utils.errors import InputError, RunError
 from rsa_utils.pipeline import store as store_module
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import Store, read_result, write_result
+from rsa_utils.pipeline.watch import watch
 
 RESULT = xr.Dataset(
     {"score": (("layer", "n"), [[0.1, np.nan], [1e-300, 3]], {"unit": "r"}), "flag": True},
@@ -85,3 +86,13 @@ def test_every_check_runs_before_any_stage(tmp_path):
     with pytest.raises(InputError):
         Runner(Store(tmp_path)).results(chain(log, check=refuse))
     assert log == []
+
+
+def test_nothing_is_stored_for_a_file_that_changed_during_the_run(tmp_path):
+    (tmp_path / "rdms").mkdir()
+    (tmp_path / "rdms/a.csv").write_text("1")
+    runner = Runner(Store(tmp_path / "store"), inputs=watch([tmp_path / "rdms/:hIT"]))
+    stages = chain([], check=lambda: (tmp_path / "rdms/a.csv").write_text("22"))
+    with pytest.raises(RunError, match=r"a\.csv changed"):
+        runner.results(stages)
+    assert len(runner.plan(stages)) == 2

@@ -15,6 +15,11 @@ from rsa_utils.rdms import LayeredModel
 DISTANCES = ("euclidean", "correlation")
 
 
+def name_of_model(path: Path) -> str:
+    """A folder's name or a file's stem, less a final ``_model``."""
+    return (path.resolve().name if path.is_dir() else path.stem).removesuffix("_model")
+
+
 def read_model(
     path: str | Path,
     variable: str | None = None,
@@ -37,7 +42,7 @@ def read_model(
     if distance not in DISTANCES:
         raise InputError(f"Features have no distance {distance!r}. {suggest(distance, DISTANCES)}")
     path = Path(path)
-    name = (path.resolve().name if path.is_dir() else path.stem).removesuffix("_model")
+    name = name_of_model(path)
     files = data_files(path) if path.is_dir() else [path]
     parts = []
     for file in files:

@@ -101,10 +101,8 @@ def average_scans(matrices: np.ndarray, names: Labels) -> tuple[np.ndarray, Labe
     subjects = tuple(dict.fromkeys(owners.tolist()))
     if len(subjects) == len(names):
         return matrices, names
-    # Ending with one subject is probably a surprise, and the analysis will refuse it.
-    level = logging.WARNING if len(subjects) == 1 else logging.INFO
     message = "The names of %d RDMs mark them as scans of %d subject(s), so they were averaged."
-    logging.getLogger(__name__).log(level, message, len(names), len(subjects))
+    logging.getLogger(__name__).warning(message, len(names), len(subjects))
     return np.stack([matrices[owners == subject].mean(axis=0) for subject in subjects]), subjects
 
 

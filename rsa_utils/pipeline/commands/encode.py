@@ -39,12 +39,14 @@ def encode(
     from rsa_utils.pipeline.runner import Runner
     from rsa_utils.pipeline.stages.encoding_files import plan_encoding, site_table
     from rsa_utils.pipeline.store import user_store
+    from rsa_utils.pipeline.watch import watch
     from rsa_utils.plots.recordings import site_summary
 
     check_output_folder(out)
     method = Regression(regression, components)
+    inputs = watch(Path(features), Path(responses))
     job = plan_encoding(features, responses, method, repeats, seed, groups, splits)
-    runner = Runner(user_store(shipped=False), jobs, scheduler, progress=True)
+    runner = Runner(user_store(shipped=False), jobs, scheduler, progress=True, inputs=inputs)
     print(*job.notes, describe_plan(runner.plan(job.stages)), sep="\n", flush=True)
     if dry_run:
         return

@@ -48,19 +48,21 @@ def fit(
     from rsa_utils.pipeline import fit_files
     from rsa_utils.pipeline.outputs import check_output_folder
     from rsa_utils.pipeline.progress import describe_plan
-    from rsa_utils.pipeline.runner import Runner
+    from rsa_utils.pipeline.runner import Runner, checked
     from rsa_utils.pipeline.stages import fits
     from rsa_utils.pipeline.stages.brain import read_brain
     from rsa_utils.pipeline.store import user_store
+    from rsa_utils.pipeline.watch import watch
     from rsa_utils.rsa.reweighting import reweight
 
     brain, paths = brain.absolute(), [path.absolute() for path in model]
     check_output_folder(out)
     fit_files.check_names([fits.model_name(path) for path in paths])
+    rdms = read_brain(brain)
+    print(f"The brain data have {len(rdms.names)} subjects and {rdms.matrices.shape[1]} stimuli.")
     if splits:
         if test_stimuli or test_subjects:
             raise InputError("--splits says what is held out. Leave out the --test options.")
-        rdms = read_brain(brain)
         given = fit_files.read_splits(splits, rdms)
         models = [fits.read_matching_model(path, brain, distance, components) for path in paths]
         print(f"To compute: {len(given)} given folds for each of {len(models)} models.")
@@ -76,8 +78,8 @@ def fit(
         blocks = {
             m.name: fits.fit_stages(brain, m, plan, bootstraps, compact=False) for m in inputs
         }
-        runner = Runner(user_store(), jobs, scheduler, progress=True)
-        missing = runner.plan(stage for stages in blocks.values() for stage in stages)
+        runner = Runner(user_store(), jobs, scheduler, progress=True, inputs=watch(brain, paths))
+        missing = checked(runner.plan(stage for stages in blocks.values() for stage in stages))
         print(describe_plan(missing), flush=True)
         if dry_run:
             return

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
+from rsa_utils.data.readers import split_variable
+
 
 class Section(BaseModel):
     """A group of settings. Unknown names are errors."""
@@ -21,7 +23,7 @@ def resolve_path(path: str | Path, info: ValidationInfo) -> Path:
     """
     folder = Path((info.context or {}).get("folder", "."))
     full = (folder / Path(path).expanduser()).absolute()
-    if not (full.exists() or Path(str(full).rpartition(":")[0] or full).is_file()):
+    if not split_variable(full)[0].exists():
         raise ValueError(f"{full} does not exist")
     return full
 

@@ -73,12 +73,14 @@ class EncodingSettings(Section):
         models = [network.title for network in self.networks] + [CONTROLS[c] for c in self.controls]
         if not models:
             raise ValueError("list at least one model under `controls` or `networks`")
-        recordings = [(spec.name, spec.area) for spec in self.recordings]
-        extra = [(spec.name, spec.area) for spec in self.replications]
+        if self.search and not self.controls:
+            raise ValueError("`search` compares HMO with `controls`, so list at least one")
+        extra = [spec for spec in self.replications if spec not in self.recordings]
+        recordings = [(spec.name, spec.area) for spec in (*self.recordings, *extra)]
         for name, count in Counter([*models, *OBSERVERS]).items():
             if count > 1:
                 raise ValueError(f"{count} models are called {name!r}")
-        for (name, _), count in (*Counter(recordings).items(), *Counter(extra).items()):
+        for (name, _), count in Counter(recordings).items():
             if count > 1:
                 raise ValueError(
                     f"{count} recordings are called {name!r}. Give each its own `name`"

@@ -82,7 +82,7 @@ class RSASettings(Sizes):
     def _networks_can_run(self) -> Self:
         if self.networks and self.stimuli is None:
             raise ValueError("networks need `stimuli`: the images that the subjects saw")
-        for name, count in Counter(network.name for network in self.networks).items():
+        for name, count in Counter(network.title for network in self.networks).items():
             if count > 1:
                 raise ValueError(f"the network {name!r} is listed {count} times")
         return self

@@ -11,7 +11,7 @@ from rsa_utils.data.rdm_sets import RDM_SETS, load_rdm_set
 from rsa_utils.data.readers import read_rdms, split_variable
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.settings.rsa import RSASettings
-from rsa_utils.pipeline.stage import Stage, file_digest
+from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.pipeline.study import Study
 from rsa_utils.rdms import RDMs
 from rsa_utils.rsa.ceiling import noise_ceiling
@@ -70,19 +70,6 @@ def _read_once(data: str | Path, _contents: str) -> RDMs:
 def load_brain(study: Study) -> RDMs:
     """The study's brain RDMs."""
     return read_brain(rsa_settings(study).brain.data)
-
-
-def brain_inputs(study: Study) -> dict[str, str | None]:
-    """What identifies the study's brain RDMs in a fingerprint."""
-    return _inputs(rsa_settings(study).brain.data)
-
-
-def file_inputs(source: Path) -> dict[str, str | None]:
-    """What identifies a user's `FILE` or `FILE:VARIABLE` in a fingerprint."""
-    path, variable = split_variable(source)
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
-    return {"hash": file_digest(path), "format": path.suffix.lower(), "variable": variable}
 
 
 def brain_stage(data: str | Path) -> Stage:

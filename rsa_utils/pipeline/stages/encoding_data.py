@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.data.readers import split_variable
 from rsa_utils.data.recording_files import read_recordings
 from rsa_utils.data.recording_sets import RECORDING_SETS, load_recordings
 from rsa_utils.data.recordings import Recordings
@@ -18,7 +16,7 @@ from rsa_utils.data.registry import digest
 from rsa_utils.encoding import Regression, copy_groups, merge_groups, split_half_reliability
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.settings.encoding import EncodingSettings, RecordingsSpec
-from rsa_utils.pipeline.stage import Stage, file_digest
+from rsa_utils.pipeline.stage import Stage, file_digest, file_inputs
 from rsa_utils.pipeline.study import Study
 
 
@@ -105,21 +103,15 @@ def _source(spec: RecordingsSpec) -> RecordingsSource:
     if not (spec.responses and spec.images):
         return public_source(spec.name)
     settings = {
-        "responses": argument_digest(spec.responses),
+        "responses": file_inputs(spec.responses),
         "images": file_digest(spec.images),
-        "labels": spec.labels and argument_digest(spec.labels),
+        "labels": spec.labels and file_inputs(spec.labels),
         "area": spec.area,
         "variables": spec.variables,
     }
     files = (spec.responses, spec.images, spec.labels)
     load = partial(read_recordings, *files, spec.area, spec.variables)
     return RecordingsSource(spec.name, (spec.area,), settings, load)
-
-
-def argument_digest(argument: str | Path) -> list[str | None]:
-    """What identifies ``FILE`` or ``FILE:VARIABLE``."""
-    path, variable = split_variable(argument)
-    return [file_digest(path), variable]
 
 
 def means_stage(source: RecordingsSource, seed: int) -> Stage:

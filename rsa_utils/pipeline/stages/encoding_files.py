@@ -18,8 +18,7 @@ from rsa_utils.data.recording_files import check_column, read_responses
 from rsa_utils.encoding.predictivity import MIN_TEST_IMAGES
 from rsa_utils.encoding.splits import check_splits, label_codes
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.stage import Stage
-from rsa_utils.pipeline.stages.encoding_data import argument_digest
+from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.responses import as_trials
 
 
@@ -76,11 +75,11 @@ def plan_encoding(
         "feature_gram",
         f"Gram matrix of {len(units):,} images x {units[0].size:,} units",
         partial(_gram, f"{path.absolute()}:{variable}" if variable else str(path.absolute())),
-        {"features": argument_digest(features)},
+        {"features": file_inputs(features)},
         scores=False,
     )
     settings = {
-        "responses": argument_digest(responses),
+        "responses": file_inputs(responses),
         "regression": vars(regression),
         "groups": together.tolist(),
     }
@@ -127,7 +126,9 @@ def _copies(units: np.ndarray) -> tuple[np.ndarray, list[str]]:
         raise InputError("The features are the same for every image, so they can predict nothing.")
     if not copies:
         return groups, []
-    if distinct <= units[0].size + 1 and all(np.isin(row, (0, 1)).all() for row in units):
+    # A code has about one column for each label, and several images share each label.
+    few_labels = distinct - 1 <= units[0].size <= 2 * distinct <= len(units)
+    if few_labels and all(np.isin(row, (0, 1)).all() for row in units):
         note = (
             "The features are a code of labels, so images that share one are not taken as copies."
         )

@@ -1,6 +1,6 @@
 """Stored encoding scores, arranged as the tables and tests that the chapters show."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ import xarray as xr
 from rsa_utils.encoding.population import MIN_POPULATION_SITES
 from rsa_utils.encoding.predictivity import area_predictivity, best_layer, site_scores, split_spread
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline.stage import Stage
+from rsa_utils.pipeline.stage import Results
 from rsa_utils.pipeline.stages import encoding
 from rsa_utils.pipeline.stages.encoding_data import Population, encoding_settings, populations
 from rsa_utils.pipeline.stages.encoding_models import model_sources
@@ -19,8 +19,6 @@ from rsa_utils.pipeline.stages.encoding_rdms import IT_RDMS, it_rdm_stage
 from rsa_utils.pipeline.stages.model_source import ModelSource
 from rsa_utils.pipeline.study import Study
 from rsa_utils.stats.paired import compare_over_sites, compare_over_splits
-
-Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ import numpy as np
 import xarray as xr
 
 from rsa_utils.data.readers import read_model, split_variable
-from rsa_utils.pipeline.stage import Stage
-from rsa_utils.pipeline.stages.brain import as_rdms, brain_stage, file_inputs, read_brain
+from rsa_utils.data.readers.model_files import name_of_model
+from rsa_utils.pipeline.stage import Stage, file_inputs
+from rsa_utils.pipeline.stages.brain import as_rdms, brain_stage, read_brain
 from rsa_utils.rdms import LayeredModel
 from rsa_utils.rsa.resampling import Factors, Resampling
 from rsa_utils.rsa.reweighting import check_model, reweight
@@ -108,10 +109,9 @@ def join_blocks(blocks: Sequence[xr.Dataset], name: str) -> xr.Dataset:
 
 
 def model_name(source: Path) -> str:
-    """A model file's stem, less a final `_model`, and the variable if one is chosen."""
+    """The name of a model in `FILE` or `FILE:VARIABLE`."""
     path, variable = split_variable(source)
-    stem = path.stem.removesuffix("_model") or path.stem
-    return f"{stem}:{variable}" if variable else stem
+    return f"{name_of_model(path)}:{variable}" if variable else name_of_model(path)
 
 
 def read_matching_model(

@@ -12,7 +12,7 @@ from rsa_utils.data.rdm_sets import SUPPLEMENT92, grey_stimuli92
 from rsa_utils.errors import InputError
 from rsa_utils.models.representations import count_components
 from rsa_utils.pipeline.settings.rsa import RSASettings
-from rsa_utils.pipeline.stages.brain import brain_inputs, load_brain
+from rsa_utils.pipeline.stages.brain import load_brain
 from rsa_utils.pipeline.study import Study
 
 STIMULUS_SETS = {"kriegeskorte92": SUPPLEMENT92, "cichy92": "cichy92/images"}
@@ -54,12 +54,14 @@ def load_reference(study: Study) -> ImageFiles | None:
 
 
 def picture_inputs(study: Study) -> dict[str, Any]:
-    """Fingerprint material. Public stimuli leave the brain out, so that regions share results."""
+    """Fingerprint material. Brain data with the same order of stimuli share results."""
     rsa = picture_settings(study)
     inputs: dict[str, Any] = {}
     if isinstance(rsa.stimuli, Path):
-        inputs["stimuli"] = [open_images(rsa.stimuli, rsa.background).digest(), brain_inputs(study)]
+        inputs["stimuli"] = _own_stimuli(study, rsa.stimuli).digest()
     else:
+        if isinstance(rsa.brain.data, Path):
+            _check_public_order(study)
         inputs["stimuli"] = registry.digest(STIMULUS_SETS[str(rsa.stimuli)])
     if isinstance(rsa.reference_images, Path):
         inputs["reference"] = _own_reference(study, rsa.reference_images).digest()
@@ -105,6 +107,18 @@ def _own_stimuli(study: Study, folder: Path) -> ImageFiles:
         return images.matched_to(labels)
     except InputError as error:
         raise InputError(f"The images in {folder} do not match the brain RDMs. {error}") from None
+
+
+def _check_public_order(study: Study) -> None:
+    """Both public sets are the same 92 images, in the order of their numbered files."""
+    files = ImageFiles([Path(file.path) for file in registry.files(STIMULUS_SETS["cichy92"])])
+    _check_count(study, len(files))
+    labels = load_brain(study).stimuli
+    if labels and files.matched_to(labels).labels != files.labels:
+        raise InputError(
+            "The brain RDMs' labels put the 92 public images in another order. Give `stimuli` as "
+            "a folder, whose files are matched by label."
+        )
 
 
 def _own_reference(study: Study, folder: Path) -> ImageFiles:

@@ -1,22 +1,17 @@
 """Every model of a study against its brain RDMs, under each recipe."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import xarray as xr
-
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.settings.rsa import Sizes
-from rsa_utils.pipeline.stage import Stage
+from rsa_utils.pipeline.stage import Results, Stage
 from rsa_utils.pipeline.stages import networks
 from rsa_utils.pipeline.stages.brain import describe_brain, rsa_settings
 from rsa_utils.pipeline.stages.fits import FitPlan, ModelInput, file_model, fit_stages, join_blocks
 from rsa_utils.pipeline.study import Study
 from rsa_utils.rsa.resampling import Factors
 from rsa_utils.rsa.scores import ModelScores, ScoreSet
-
-Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +63,7 @@ downloads = networks.downloads
 
 
 def load_scores(study: Study, results: Results, recipe: Recipe) -> ScoreSet:
-    """One recipe's scores. `results` turns stages into results, as `Chapter.results` does."""
+    """One recipe's scores."""
     rsa, fits = rsa_settings(study), _fits(study, recipe)
     loaded = iter(results([stage for blocks in fits.values() for stage in blocks]))
     joined = {

@@ -10,9 +10,9 @@ rsa:
   reference_images: caltech101
   reference_count: 300
   networks: [vgg16, resnet18, resnet50, densenet201, inception_resnet_v2, mobilenet_v2]
-  bootstraps: 100
+  bootstraps: 500
   folds: 20
-  recipe_comparison: {bootstraps: 100, folds: 20}
+  recipe_comparison: {bootstraps: 200, folds: 20}
   paper_data: {bootstraps: 1000, folds: 200}
 
 encoding:
@@ -24,10 +24,10 @@ encoding:
   image_size: 112
   repeats: 10
   search:
-    candidates: 12
+    candidates: 40
     batch: 4
     hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
     hmo_points: 6
     random_mixtures: 3
-    probed_components: 1
+    probed_components: 3
     test_views: {low: 4, medium: 8, high: 20, centred: 8}

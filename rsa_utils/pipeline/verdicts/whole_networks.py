@@ -109,14 +109,7 @@ def _sameness_claims(scores: ScoreSet) -> list[Claim]:
     claim, fitted = partial(judged, scores, "6a"), tests.trained(scores, "fitted")
     reached = int((p_greater(scores.lower, fitted) >= ALPHA).sum())
     spread = tests.spread_test(scores)
-
-    def equivalent(variant: str, expect_all: bool) -> tuple[str, bool] | None:
-        pairs = tests.equivalence_tests(scores, variant)
-        if pairs is None:
-            return None
-        text = f"{pairs.equivalent.sum()} of {len(pairs)} pairs equivalent"
-        return text, pairs.equivalent.all() == expect_all
-
+    after, before = (tests.equivalence_tests(scores, variant) for variant in ("fitted", "raw"))
     return [
         claim(
             "Some fitted networks cannot be told from the noise ceiling",
@@ -132,14 +125,21 @@ def _sameness_claims(scores: ScoreSet) -> list[Claim]:
         ),
         claim(
             "Trained and fitted networks are equivalent",
-            "36 of 36 pairs equivalent",
+            "all 36 pairs",
             "Every pair passes the Bonferroni-corrected equivalence test.",
-            equivalent("fitted", True),
+            None
+            if after is None
+            else (f"{after.equivalent.sum()} of {len(after)} pairs", after.equivalent.all()),
         ),
         claim(
-            "Trained but unfitted networks are not all equivalent",
-            "28 of 36 pairs equivalent",
-            "At least one pair fails the Bonferroni-corrected equivalence test.",
-            equivalent("raw", False),
+            "Some trained but unfitted networks differ by more than the margin",
+            "8 of 36 pairs significantly outside it",
+            "At least one pair lies significantly outside the margin (Bonferroni-corrected).",
+            None if before is None else (_outside(before), before.outside.any()),
         ),
     ]
+
+
+def _outside(pairs: pd.DataFrame) -> str:
+    undecided = (~pairs.equivalent & ~pairs.outside).sum()
+    return f"{pairs.outside.sum()} of {len(pairs)} pairs outside, and {undecided} undecided"
