@@ -16,12 +16,22 @@ html:
   use_multitoc_numbering: false
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
-    - sphinx_exercise
   config:
+    # Listed in full, to leave out Jupyter Book's sphinx_thebe, whose script fails on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - rsa_utils.pipeline.docstrings
+      - sphinx.ext.autodoc
+      - sphinx-mathjax-offline
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: code

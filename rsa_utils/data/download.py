@@ -111,7 +111,7 @@ def _download(file: RemoteFile, session: requests.Session) -> None:
             cause = "the connection was cut before the file was complete"
             continue
         except requests.HTTPError as error:
-            cause = f"the server answered {error.response.status_code} {error.response.reason}"
+            cause = f"the server answered {str(error).partition(' for url')[0]}"
         except requests.RequestException:
             cause = "the server cannot be reached"
         except ValueError:

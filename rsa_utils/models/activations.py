@@ -111,6 +111,7 @@ def _fold_batch_norms(module: nn.Module, recorded: Sequence[str]) -> None:
             if first in wanted:
                 continue
             if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                statistics: tuple[Any, Any, float]
                 statistics = second.running_mean, second.running_var, second.eps
                 first.weight, first.bias = nn.utils.fuse_conv_bn_weights(
                     first.weight, first.bias, *statistics, second.weight, second.bias

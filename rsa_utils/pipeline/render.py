@@ -37,7 +37,7 @@ def render_book(contents: Contents, folder: Path, inserts: Mapping[str, str]) ->
             text = re.sub(r"<!-- (.+?) -->", lambda match: inserts.get(match[1], ""), text)
             (source / f"{page}.md").write_text(unlink(text), "utf-8")
     _stage_settings(contents, source)
-    command = ["-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
+    command = ["-P", "-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
     options = ["--warningiserror", "--keep-going", "--quiet"]
     built = subprocess.run([sys.executable, *command, *options], capture_output=True, text=True)
     if built.returncode:

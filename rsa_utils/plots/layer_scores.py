@@ -1,6 +1,7 @@
 """Scores layer by layer."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -50,11 +51,11 @@ def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure
     axes[0].set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
     for panel in axes[::columns]:
         panel.set_ylabel(SCORE_LABEL)
-    entries = {}
+    entries: dict[str, Any] = {}
     for panel in panels.values():
         handles, labels = panel.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3)
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=3)
     return figure
 
 
@@ -107,7 +108,7 @@ def _draw_model(panel: Axes, model: ModelScores, compare: str) -> None:
 
 
 def _draw_curve(
-    panel: Axes, depth: np.ndarray, scores: xr.DataArray, colour: str, **line: object
+    panel: Axes, depth: np.ndarray, scores: xr.DataArray, colour: str, **line: Any
 ) -> None:
     mean, sd = scores.mean("bootstrap").values, scores.std("bootstrap").values
     if len(depth) == 1:

@@ -146,8 +146,8 @@ def _marker(index: int) -> str:
 def _draw_relation(panel: Axes, relation: Relation, colour: str, names: list[str]) -> None:
     for index, (name, point) in enumerate(relation.points.iterrows()):
         skipped = relation.correlation and relation.correlation.outliers[index]
-        style = {"color": colour, "fillstyle": "none" if skipped else "full", "markersize": 6}
-        panel.plot(point.x, point.y, _marker(names.index(name)), **style)
+        marker, fill = _marker(names.index(name)), "none" if skipped else "full"
+        panel.plot(point.x, point.y, marker, color=colour, fillstyle=fill, markersize=6)
 
 
 def _legend(figure: Figure, colours: Mapping[str, str], models: list[str]) -> None:

@@ -22,7 +22,7 @@ PAGE_WIDTH = 7.6  # inches: the book's text column
 
 mpl.style.use(
     {
-        "axes.prop_cycle": mpl.cycler(color=PALETTE),
+        "axes.prop_cycle": f"cycler(color={list(PALETTE)})",
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10,

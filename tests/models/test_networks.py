@@ -135,6 +135,10 @@ def test_own_code_beside_the_study(tmp_path):
     (tmp_path / "my_own_layers.py").write_text(OWN_CODE)
     settings = {"name": "mine", "architecture": "make", "code": "net.py", "size": 8}
     spec = NetworkSpec.model_validate(settings, context={"folder": tmp_path})
+    with pytest.raises(InputError, match="random weights"):
+        load_network(spec)
+    save_file(build_network(spec).module.state_dict(), tmp_path / "weights.safetensors")
+    spec = spec.model_copy(update={"checkpoint": tmp_path / "weights.safetensors"})
     assert load_network(spec).layers == ("0", "1", "3")
     torch.save({}, tmp_path / "pickle.pt")
     save_file({"other": torch.zeros(1)}, tmp_path / "other.safetensors")

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -97,3 +98,11 @@ def test_users_text_stays_text(name):
 def test_formulas_stay_text_in_spreadsheets():
     table = spreadsheet_safe(pd.DataFrame({"=a": ["=1+1", "-0.5", "@x", "b"], "n": -1.0}))
     assert table.to_dict("list") == {"'=a": ["'=1+1", "-0.5", "'@x", "b"], "n": [-1.0] * 4}
+
+
+def test_public_stimuli_are_refused_for_rdms_in_another_order(study_file, tmp_path):
+    labels = [f"image_{number:02}" for number in range(92, 0, -1)]
+    np.savez(tmp_path / "own.npz", rdms=np.ones((3, 92 * 91 // 2)), stimuli=labels)
+    changes = {"data": "own.npz", "stimuli": "kriegeskorte92", "rsa.networks": "resnet18"}
+    with pytest.raises(InputError, match="another order"):
+        choose_contents(load_study(study_file(), changes)).stages()

@@ -14,8 +14,8 @@ def fetch(study: options.StudyName = "full", settings: options.Settings = None) 
     prefixes = choose_contents(loaded).downloads()
     paths = fetch_files(list(dict.fromkeys(file for prefix in prefixes for file in files(prefix))))
     print(f"{len(paths):,} data files are ready. Downloads are kept in {cache_folder()}")
-    for section in filter(None, (loaded.rsa, loaded.encoding)):
-        for network in section.networks:
+    for section in (loaded.rsa, loaded.encoding):
+        for network in section.networks if section else ():
             from rsa_utils.models.weights import fetch_weights
 
             fetch_weights(network)

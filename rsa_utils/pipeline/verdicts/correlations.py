@@ -49,7 +49,7 @@ def twin_claims(scores: ScoreSet) -> list[Claim]:
             "Raw networks that score well untrained also do when trained",
             "r = 0.49 [0.16, 0.96]",
             "The skipped correlation's 95% interval lies above zero.",
-            raw.correlation and (str(raw), raw.correlation.low > 0),
+            (str(raw), raw.correlation.low > 0) if raw.correlation else None,
         ),
         judged(
             scores,
@@ -80,4 +80,4 @@ def metric_claims(scores: ScoreSet) -> list[Claim]:
 
 
 def _unrelated(relation: Relation) -> tuple[str, bool] | None:
-    return relation.correlation and (str(relation), not relation.correlation.significant)
+    return (str(relation), not relation.correlation.significant) if relation.correlation else None

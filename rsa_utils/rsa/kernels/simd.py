@@ -9,13 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
+# Callers leave out an intrinsic's first argument, which Numba's own annotations do not allow for.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
 # Sums may be reordered in these, which is safe where no tie hangs on the last digit.
 loose_kernel: Callable[[Any], Any] = njit(
