@@ -111,10 +111,10 @@ def _fold_batch_norms(module: nn.Module, recorded: Sequence[str]) -> None:
             if first in wanted:
                 continue
             if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
-                statistics: tuple[Any, Any, float]
-                statistics = second.running_mean, second.running_var, second.eps
+                mean, variance = second.running_mean, second.running_var
+                assert mean is not None and variance is not None
                 first.weight, first.bias = nn.utils.fuse_conv_bn_weights(
-                    first.weight, first.bias, *statistics, second.weight, second.bias
+                    first.weight, first.bias, mean, variance, second.eps, second.weight, second.bias
                 )
                 # timm's normalisations hold their nonlinearity, which remains.
                 setattr(parent, name, nn.Sequential(OrderedDict(second.named_children())))
