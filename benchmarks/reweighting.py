@@ -43,9 +43,9 @@ def rsatoolbox_seconds(brain, model, resamples=6):
         sets = [model.rdms]
     else:
         sets = [np.abs(layer.T[:, :, None] - layer.T[:, None]) for layer in model.coordinates]
-    # Its fit has an absolute tolerance, and does not return unless the RDMs are scaled.
+    # Its fit has an absolute tolerance, and may never return unless the RDMs are small.
     models = [
-        rsatoolbox.model.ModelWeighted(str(n), rsatoolbox.rdm.RDMs(rdms / rdms.max()))
+        rsatoolbox.model.ModelWeighted(str(n), rsatoolbox.rdm.RDMs(1e-3 * rdms / rdms.max()))
         for n, rdms in enumerate(sets)
     ]
     data = rsatoolbox.rdm.RDMs(brain.matrices / brain.matrices.max())
