@@ -42,7 +42,7 @@ def main():
         "tests of Figure 3": layers.training_claims,
         "tests of Figure 4": layers.reweighting_claims,
         "tests of Figure 5": correlations.depth_claims,
-        "tests of Figure 6 (imports pingouin)": whole_networks.fitting_claims,
+        "tests of Figure 6": whole_networks.fitting_claims,
         "tests of Figure 7a": whole_networks.reduction_claims,
         "tests of Figure 7b": correlations.twin_claims,
         "tests of Figure 8": correlations.metric_claims,

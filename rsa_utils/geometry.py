@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from rsa_utils.errors import InputError
 
+_ROWS_IN_CACHE = 64
+
 
 def squared_distances(gram: np.ndarray) -> np.ndarray:
     """Turn inner products into squared distances, ``G_ii + G_jj - G_ij - G_ji``.
@@ -19,8 +21,15 @@ def euclidean_rdm(patterns: np.ndarray) -> np.ndarray:
     """Return ``|x_i - x_j|`` for patterns (stimulus, channel)."""
     # Centring changes no distance, and keeps a large common mean from swamping the differences.
     centred = patterns - patterns.mean(axis=0)
-    squared = squared_distances(centred @ centred.T)
-    return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+    # As in `squared_distances`, but a symmetric product needs no slow pass over its transpose.
+    squared = centred @ centred.T
+    lengths = squared.diagonal().copy()
+    squared *= -2
+    for start in range(0, len(squared), _ROWS_IN_CACHE):
+        rows = squared[start : start + _ROWS_IN_CACHE]
+        rows += lengths[start : start + _ROWS_IN_CACHE, None] + lengths
+        np.sqrt(np.maximum(rows, 0, out=rows), out=rows)
+    return squared
 
 
 def principal_coordinates(gram: np.ndarray, components: int) -> np.ndarray:

@@ -21,7 +21,7 @@ from rsa_utils.plots.style import (
 from rsa_utils.rsa.scores import ModelScores
 from rsa_utils.stats.bootstrap import ALPHA, p_greater
 
-SCORE_LABEL = "correlation with brain (Spearman)"
+SCORE_LABEL = "Spearman ρ with brain"
 _MANY_LAYERS = 30
 
 
