@@ -14,9 +14,10 @@ from rsa_utils.pipeline.study import load_study
 LABELS = ["owl", "ant", "fox", "cat", "eel", "dog"]
 PIXELS = np.random.default_rng(0).integers(0, 256, (16, 8, 8, 3), dtype=np.uint8)
 CODE = """
-from torch import nn
+from torch import manual_seed, nn
 
 def tiny():
+    manual_seed(0)  # stands for loading trained weights
     return nn.Sequential(nn.AvgPool2d(1), nn.Conv2d(3, 4, 3))
 """
 NETWORK = {"name": "tiny", "code": "net.py", "size": 8, "mean": [0, 0, 0], "std": [1, 1, 1]}
