@@ -127,8 +127,9 @@ for spec, network in anatomy.items():
 table = pd.DataFrame(rows)
 if "published count" in table:
     table.insert(3, "published count", table.pop("published count"))
+chapter.table(table[["network", "key layers"]], "Which layers of each network are recorded.")
 chapter.table(
-    table,
+    table.drop(columns="key layers").rename(columns={"count": "key layers"}),
     "The networks, as in the paper's Table 1. Columns marked as published are the paper's. The "
     "others are counted from the networks. Steps on parallel branches all count.",
     digits=2,

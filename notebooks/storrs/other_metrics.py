@@ -58,7 +58,7 @@ introduce(chapter, scores)
 metrics = published_metrics()
 metrics = metrics.loc[[name for name in scores.networks if name in metrics.index]]
 if len(metrics):
-    chapter.table(metrics, "Published values for this study's networks.")
+    chapter.table(metrics.map("{:g}".format), "Published values for this study's networks.")
 
 # %% [markdown]
 # ## A correlation that one point cannot decide

@@ -39,10 +39,10 @@ class Chapter(Page):
         if not (rows and self.study.papers):
             return
         table = pd.DataFrame(rows)
-        varying = [name for name in ("data", "recipe") if table[name].nunique() > 1]
-        shown = table[["claim", "published", "recomputed", *varying, "verdict"]].copy()
+        recipe = ["recipe"] if table.recipe.nunique() > 1 else []
+        shown = table[["claim", "published", "recomputed", *recipe, "verdict"]].copy()
         shown.loc[table.claim == table.claim.shift(), ["claim", "published"]] = ""
-        caption = "The paper's claims beside this run. The scorecard gives each verdict's rule."
+        caption = "The paper's claims beside this run. The scorecard gives each rule and its data."
         display(HTML(table_html(shown, caption)), metadata={"claims": rows})
 
 

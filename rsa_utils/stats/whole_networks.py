@@ -118,7 +118,8 @@ def relate(scores: ScoreSet, variant: str, other: pd.Series | None = None) -> Re
     """Trained scores against `other` values by model, or else against the untrained twins'."""
     means = scores.whole.sel(variant=variant).mean("bootstrap").to_pandas()
     x = means["untrained"] if other is None else other
-    points = pd.DataFrame({"x": x, "y": means["trained"]}).dropna()
+    # Sorted, because the interval's random draws depend on the order of the points.
+    points = pd.DataFrame({"x": x, "y": means["trained"]}).dropna().sort_index()
     enough = len(points) >= MIN_FOR_CORRELATION and (points.nunique() > 1).all()
     return Relation(points, skipped_correlation(points.x, points.y) if enough else None)
 
