@@ -59,7 +59,7 @@ def representation_stage(study: Study, spec: NetworkSpec, trained: bool) -> Stag
     }
     return Stage(
         "representation",
-        f"Activations of {_title(spec, trained)}",
+        f"Activations of {instance_title(spec, trained)}",
         partial(_represent, study, spec, trained),
         settings,
         version=2,
@@ -72,7 +72,9 @@ def summary_stage(study: Study, spec: NetworkSpec, trained: bool) -> Stage:
     """By recipe and layer: the `precision` used, the `components` above rounding error, and the
     fraction of the stimuli's variance that they have `kept`."""
     needs = [representation_stage(study, spec, trained)]
-    return Stage("network-summary", f"Summary of {_title(spec, trained)}", _summarise, {}, 1, needs)
+    return Stage(
+        "network-summary", f"Summary of {instance_title(spec, trained)}", _summarise, {}, 1, needs
+    )
 
 
 def example_stages(study: Study) -> list[Stage]:
@@ -80,7 +82,7 @@ def example_stages(study: Study) -> list[Stage]:
     return [
         Stage(
             "network-example",
-            f"Example RDMs of {_title(spec, trained)}",
+            f"Example RDMs of {instance_title(spec, trained)}",
             _example,
             {},
             needs=[representation_stage(study, spec, trained)],
@@ -127,7 +129,8 @@ def _check(study: Study, spec: NetworkSpec) -> None:
     check_network(spec, pictures.check_pictures(study), resources(study))
 
 
-def _title(spec: NetworkSpec, trained: bool) -> str:
+def instance_title(spec: NetworkSpec, trained: bool) -> str:
+    """What a network, or its untrained twin, is called."""
     return spec.title if trained else f"untrained {spec.title}"
 
 

@@ -87,15 +87,16 @@ def load_recipes(study: Study, results: Results) -> list[ScoreSet]:
 def _fits(study: Study, recipe: Recipe) -> dict[tuple[str, bool], list[Stage]]:
     """The blocks of each model, by its name and whether it is trained."""
     rsa = rsa_settings(study)
-    models = {}
-    for spec in rsa.networks:
-        for trained in (True, False) if recipe.untrained else (True,):
-            models[spec.title, trained] = ModelInput(
-                spec.title if trained else f"untrained {spec.title}",
-                networks.representation_stage(study, spec, trained),
-                networks.as_model,
-                (("normalised", recipe.normalised),),
-            )
+    models = {
+        (spec.title, trained): ModelInput(
+            networks.instance_title(spec, trained),
+            networks.representation_stage(study, spec, trained),
+            networks.as_model,
+            (("normalised", recipe.normalised),),
+        )
+        for spec, trained in networks.instances(study)
+        if trained or recipe.untrained
+    }
     distance = "correlation" if recipe.normalised else "euclidean"
     for path in rsa.models:
         model = file_model(path, rsa.brain.data, distance, rsa.components)
