@@ -1,14 +1,14 @@
 """Gram matrices: all that a linear read-out needs to know of a representation."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from rsa_utils.errors import InputError
 
 _BLOCK_UNITS = 4096
 
 
-def gram_matrix(features: ArrayLike) -> np.ndarray:
+def gram_matrix(features: ArrayLike, precision: DTypeLike = np.float64) -> np.ndarray:
     """Inner products between images, after centring each unit: ``K = X Xᵀ``.
 
     Units are taken a block at a time, so a wide single-precision or memory-mapped layer is never
@@ -17,6 +17,7 @@ def gram_matrix(features: ArrayLike) -> np.ndarray:
     Parameters
     ----------
     features : (image, unit), or (image, ...) with any layout of units
+    precision : of the products within a block. float32 takes half the time, and keeps six digits.
 
     Returns
     -------
@@ -32,15 +33,18 @@ def gram_matrix(features: ArrayLike) -> np.ndarray:
     units = units.reshape(len(units), -1)
     gram = np.zeros((len(units), len(units)))
     for start in range(0, units.shape[1], _BLOCK_UNITS):
-        block = units[:, start : start + _BLOCK_UNITS].astype(np.float64)
+        block = units[:, start : start + _BLOCK_UNITS].astype(precision)
         if not np.isfinite(block).all():
             image, unit = np.argwhere(~np.isfinite(block))[0]
             raise InputError(
                 f"The features hold {block[image, unit]} at image {image}, unit {start + unit} "
                 "(counting from 0). Every value must be finite: drop that image or unit."
             )
+        block -= block[0].copy()  # exact where images differ little, unlike a rounded mean
         block -= block.mean(axis=0)
-        gram += block @ block.T
+        scale = np.ldexp(1.0, np.frexp(max(block.max(), -block.min()))[1])
+        block /= block.dtype.type(scale)  # so that squares neither overflow nor vanish
+        gram += (block @ block.T) * scale**2
     return gram
 
 

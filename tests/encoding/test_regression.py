@@ -80,6 +80,15 @@ def test_fewer_images_than_components_is_refused():
         Regression().predict(gram_matrix(features), responses, test)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_single_precision_keeps_small_differences_at_any_scale(scale):
+    features = (scale * np.random.default_rng(0).normal(1, 1e-5, (20, 5000))).astype(np.float32)
+    centred = features - features.mean(axis=0, dtype=float)
+    expected = centred @ centred.T
+    found = gram_matrix(features, np.float32)
+    np.testing.assert_allclose(found, expected, atol=2e-6 * expected.max())
+
+
 def test_gram_matrix_spans_blocks_and_names_a_bad_value():
     features = np.random.default_rng(0).normal(size=(6, 90, 100)).astype(np.float32)
     centred = features.reshape(6, -1) - features.reshape(6, -1).mean(axis=0, dtype=float)

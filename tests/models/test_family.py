@@ -16,6 +16,7 @@ from rsa_utils.models.family.architecture import (
     Threshold,
 )
 from rsa_utils.models.family.network import grey_images, is_degenerate, respond
+from rsa_utils.models.family.powers import POWER_RANGE, scaled_power
 from rsa_utils.models.family.search import growing_batches, propose
 from rsa_utils.models.family.space import SearchSpace, architecture_at
 
@@ -39,7 +40,7 @@ def test_kernels_have_the_stated_mean_and_spread():
     assert np.linalg.matrix_rank(kernels) == 6
 
 
-@pytest.mark.parametrize(("width", "size"), [(9, 3), (9, 9), (30, 5), (31, 9), (32, 7)])
+@pytest.mark.parametrize(("width", "size"), [(9, 3), (9, 9), (13, 5), (30, 5), (31, 9), (32, 7)])
 def test_filter_is_a_correlation_whether_direct_or_by_fourier(width, size):
     x, kernels = maps(width), operations.draw_kernels(Filter(size=size, count=4, mean=1), 3)
     expected = [[correlate(image, k, "valid", "direct")[0] for k in kernels] for image in x]
@@ -62,6 +63,23 @@ def test_pool_is_the_p_norm_at_any_scale(size, p, scale):
     for row, column in np.ndindex(5, 5):
         expected = (np.abs(window(x, 2 * row, 2 * column, size)) ** p).sum(axis=(2, 3)) ** (1 / p)
         np.testing.assert_allclose(found[..., row, column], expected, rtol=3e-5)
+
+
+@pytest.mark.parametrize("exponent", [0.1, 1, 2.7, 10])
+def test_powers_match_numpy_over_the_range_of_float32(exponent):
+    x = maps() * np.logspace(-30, 30, 9, base=2, dtype="f4") ** min(1, 3 / exponent)
+    shift = np.array([-5, 7.5], "f4")
+    expected = np.abs(x.astype(float)) ** exponent * 2.0 ** shift[:, None, None, None]
+    found = scaled_power(torch.tensor(x), exponent, torch.tensor(shift))
+    np.testing.assert_allclose(found, expected.clip(2.0**-POWER_RANGE), rtol=2e-5)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_pooling_does_not_hide_an_overflow(value):
+    x = maps()
+    x[0, 1, 4, 4] = value
+    found = operations.pool(torch.tensor(x), Pool())
+    assert [bool(image.isfinite().all()) for image in found] == [False, True]
 
 
 @pytest.mark.parametrize("centred", [False, True])

@@ -12,11 +12,12 @@ import torch
 import torch.nn.functional as F
 
 from rsa_utils.models.family.architecture import POOL_STRIDE, Filter, Normalise, Pool, Threshold
+from rsa_utils.models.family.fourier import fourier_filtering
+from rsa_utils.models.family.powers import POWER_RANGE, scaled_power
 
 Operation = Callable[[torch.Tensor], torch.Tensor]
 
-POWER_RANGE = 110  # float32 holds 2**-126 to 2**127, and a sum of powers must fit too
-FOURIER_FROM = 12_000  # weights x output positions per channel pair; below it, direct is faster
+FOURIER_FROM = 9  # products for each input value and kernel; below it, direct filtering is faster
 
 
 def draw_kernels(spec: Filter, channels: int) -> np.ndarray:
@@ -37,19 +38,9 @@ def filtering(kernels: torch.Tensor, width: int) -> Operation:
     """The dot product of each kernel with every whole patch of maps that are `width` wide."""
     _, channels, size, _ = kernels.shape
     kept = width - size + 1
-    if channels == 1 or (size * kept) ** 2 < FOURIER_FROM:
+    if channels == 1 or (size * kept / width) ** 2 < FOURIER_FROM:
         return partial(F.conv2d, weight=kernels.to(memory_format=torch.channels_last))
-
-    # In the Fourier domain the cost does not grow with the kernel: one product per frequency.
-    shape = (-(-width // 8) * 8,) * 2
-    spectra = torch.fft.rfft2(kernels, shape).permute(2, 3, 1, 0).conj().contiguous()
-
-    def by_fourier(x: torch.Tensor) -> torch.Tensor:
-        products = torch.fft.rfft2(x, shape).permute(2, 3, 0, 1).contiguous() @ spectra
-        maps = torch.fft.irfft2(products.permute(2, 3, 0, 1), shape)[..., :kept, :kept]
-        return maps.contiguous(memory_format=torch.channels_last)
-
-    return by_fourier
+    return fourier_filtering(kernels, width)
 
 
 def threshold(x: torch.Tensor, spec: Threshold) -> torch.Tensor:
@@ -59,13 +50,14 @@ def threshold(x: torch.Tensor, spec: Threshold) -> torch.Tensor:
 
 def pool(x: torch.Tensor, spec: Pool) -> torch.Tensor:
     """`(sum |x|^p)^(1/p)` over a window around every second position."""
-    # Logarithms are three times faster than powers, and let each image be scaled into range.
-    logs = x.abs().clamp_(min=2.0**-POWER_RANGE).log2_().mul_(spec.exponent)
-    shift = logs.amax(dim=(1, 2, 3), keepdim=True) - POWER_RANGE
-    powers = logs.sub_(shift).clamp_(min=-POWER_RANGE).exp2_()
-    ones = x.new_ones(x.shape[1], 1, spec.size, spec.size)
-    sums = F.conv2d(powers, ones, stride=POOL_STRIDE, padding=spec.size // 2, groups=len(ones))
-    return sums.log2_().add_(shift).div_(spec.exponent).exp2_()
+    largest = torch.maximum(x.amax(dim=(1, 2, 3)), -x.amin(dim=(1, 2, 3)))
+    # Each image is scaled so that its powers use all of float32's range.
+    shift = POWER_RANGE - spec.exponent * largest.clamp_(min=2.0**-POWER_RANGE).log2_()
+    powers = scaled_power(x, spec.exponent, shift)
+    ones, half = x.new_ones(x.shape[1], 1, spec.size, 1), spec.size // 2
+    sums = F.conv2d(powers, ones, None, (POOL_STRIDE, 1), (half, 0), groups=len(ones))
+    sums = F.conv2d(sums, ones.mT, None, (1, POOL_STRIDE), (0, half), groups=len(ones))
+    return scaled_power(sums, 1 / spec.exponent, -shift / spec.exponent)
 
 
 def normalise(x: torch.Tensor, spec: Normalise) -> torch.Tensor:

@@ -101,7 +101,7 @@ def score_features(
         if not degenerate:
             maps = features(images)
             degenerate = is_degenerate(maps)
-        grams[name] = np.eye(len(images)) if degenerate else gram_matrix(maps)
+        grams[name] = np.eye(len(images)) if degenerate else gram_matrix(maps, np.float32)
     scores = performance(grams["rendered"], benchmark)
     scores.update(predictivity(grams["recorded"], regression, benchmark))
     similarity = [rdm_similarity(model_rdm(grams[n]), benchmark[n].values) for n in sets[2:]]
