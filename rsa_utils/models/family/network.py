@@ -9,7 +9,7 @@ from rsa_utils.models.family import operations
 from rsa_utils.models.family.architecture import Architecture, Layer
 from rsa_utils.models.family.operations import Operation
 
-CPU_BATCH, GPU_BATCH = 8, 256  # on a CPU, small batches stay in the cache
+CPU_BATCH, GPU_BATCH = 32, 256  # on a CPU, larger batches would leave the cache
 ROUNDING = 1e-4
 
 
