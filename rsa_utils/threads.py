@@ -2,14 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from rsa_utils.errors import InputError
+
+Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -39,3 +43,15 @@ def limit_threads(count: int) -> Iterator[None]:
         _limit.reset(token)
         if torch:
             torch.set_num_threads(before)
+
+
+def in_threads(work: Callable[[Any], Result], items: Iterable[Any], count: int) -> Iterator[Result]:
+    """Each item's result, in order, from `count` threads. An error or Ctrl-C drops the rest."""
+    if count == 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,))
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

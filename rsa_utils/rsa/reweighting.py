@@ -1,7 +1,6 @@
 """The two-level, cross-validated reweighting analysis of Storrs et al. (2020)."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -14,7 +13,7 @@ from rsa_utils import limits
 from rsa_utils.errors import InputError
 from rsa_utils.rdms import LayeredModel, RDMs
 from rsa_utils.rsa.resampling import Factors, Resample, Resampling
-from rsa_utils.threads import thread_count
+from rsa_utils.threads import in_threads, thread_count
 
 WHOLE = "all"  # the name of the whole network among the layers
 _PAIRS_AT_ONCE = 1 << 25  # folds x pairs: bounds a thread's memory, whatever the number of stimuli
@@ -80,7 +79,7 @@ def reweight(
     analysis = _Analysis.prepare(brain, model, offset)
     rows: dict[str, list[np.ndarray]] = {"score": [], "ceiling": [], "redraws": []}
     sums: dict[str, np.ndarray] = {}
-    for result in _in_threads(lambda i: analysis.run(resamples[i]), indices, jobs):
+    for result in in_threads(lambda i: analysis.run(resamples[i]), indices, jobs or thread_count()):
         for name, values in result.items():
             if name in rows:
                 rows[name].append(values)
@@ -122,14 +121,6 @@ def check_model(brain: RDMs, model: LayeredModel) -> LayeredModel:
     if model.coordinates is not None:
         limits.check_component_rdms(stimuli, model.coordinates.shape[2])
     return model
-
-
-def _in_threads(work: Callable[[int], Any], indices: range, jobs: int | None) -> Iterator[Any]:
-    pool = ThreadPoolExecutor(jobs or thread_count())
-    try:
-        yield from pool.map(work, indices)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 @dataclass(frozen=True)

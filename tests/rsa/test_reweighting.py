@@ -10,6 +10,7 @@ from rsa_utils.data.readers import read_model
 from rsa_utils.errors import InputError
 from rsa_utils.rdms import LayeredModel, RDMs
 from rsa_utils.rsa import reweighting
+from rsa_utils.rsa.kernels import component_fits
 from rsa_utils.rsa.resampling import Draw, Resample, Resampling
 from rsa_utils.rsa.reweighting import bootstrap_reweighting, reweight
 from rsa_utils.stats.bootstrap import explainable_share, has_signal
@@ -106,6 +107,68 @@ def test_scores_equal_the_plain_loop(case, offset):
         rule = Resampling(brain.shape[1], len(brain), folds=(2, 12)[seed % 2], seed=seed)
         result = reweight(RDMs(brain), model, rule, range(1), offset=offset)
         assert largest_difference(result, plain_loop(brain, model, rule[0], offset)) < 1e-9
+
+
+def a_dead_component(points):
+    points[:, 7] = 0
+
+
+def a_duplicate(points):
+    points[:, 4] = points[:, 0]
+
+
+def a_near_duplicate(points):
+    points[:, 4] = points[:, 0] + 1e-4 * points[:, 4]
+
+
+def an_outlier(points):
+    points[3, :5] *= 1e3
+
+
+@pytest.mark.parametrize("offset", [False, True])
+@pytest.mark.parametrize(
+    "spoil",
+    [a_dead_component, a_duplicate, a_near_duplicate, an_outlier],
+)
+def test_float32_fits_are_corrected_or_done_again(monkeypatch, spoil, offset):
+    brain, coordinates = simulate(1, stimuli=60, layers=2, components=70)
+    spoil(coordinates[1])
+    again, fit_folds = [], component_fits.fit_folds
+
+    def counted(design, predictors, folds, which, weights):
+        again.extend(which)
+        fit_folds(design, predictors, folds, which, weights)
+
+    monkeypatch.setattr(component_fits, "fit_folds", counted)
+    model, rule = model_of(coordinates), Resampling(60, len(brain), folds=20, seed=1)
+    result = reweight(RDMs(brain), model, rule, range(1), offset=offset)
+    assert largest_difference(result, plain_loop(brain, model, rule[0], offset)) < 1e-9
+    assert (len(again) > 2) == (spoil is not a_dead_component)
+
+    monkeypatch.setattr(component_fits, "CORRECTION_COST", np.inf)
+    exact = reweight(RDMs(brain), model, rule, range(1), offset=offset).component_weight
+    np.testing.assert_allclose(result.component_weight, exact, atol=1e-8 * float(exact.max()))
+
+
+@pytest.mark.parametrize(
+    ("brain_unit", "model_unit"), [(1, 1e-60), (1, 1e60), (1e-45, 1), (1e45, 1)]
+)
+def test_units_beyond_float32_do_not_matter(brain_unit, model_unit):
+    brain, coordinates = simulate(1, stimuli=60, layers=1, components=70)
+    scores = [
+        bootstrap_reweighting(b * brain, model_of(m * coordinates), bootstraps=1, folds=20).score
+        for b, m in ((1, 1), (brain_unit, model_unit))
+    ]
+    np.testing.assert_allclose(*scores, atol=1e-9)
+
+
+def test_distances_that_only_float64_tells_apart_are_not_tied():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(1, 4, 24 * 23 // 2) + 1e-10 * rng.random(24 * 23 // 2)
+    brain, model = noisy_brain(rng, truth), LayeredModel("m", ["L"], stack([truth]))
+    rule = Resampling(24, len(brain), folds=5)
+    result = reweight(RDMs(brain), model, rule, range(1))
+    assert largest_difference(result, plain_loop(brain, model, rule[0], True)) < 1e-9
 
 
 @pytest.mark.data("storrs62", "cichy92")

@@ -1,14 +1,37 @@
 """From a resample's held-out stimuli and subjects to what each fold fits and is scored on."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rsa_utils.rsa.kernels.fits import CONSTANT, Folds, pair_index
 from rsa_utils.rsa.kernels.products import add_rows, aligned_zeros
 from rsa_utils.rsa.kernels.ranks import make_judge, score
-from rsa_utils.rsa.kernels.simd import kernel, padded
+from rsa_utils.rsa.kernels.simd import entry, kernel, padded
+
+CONSTANT = 1e-24  # the share of a squared length that rounding leaves after centring
+
+
+class Folds(NamedTuple):
+    """A resample's folds. Stimuli and pairs are numbered among the resample's distinct ones."""
+
+    train_stimuli: np.ndarray  # (fold, n)
+    test_stimuli: np.ndarray
+    train_pairs: np.ndarray
+    test_pairs: np.ndarray
+    targets: np.ndarray  # (fold, training pair), scaled like a design's rows
+    norms: np.ndarray  # (fold,) the targets' lengths
+    roots: np.ndarray  # (pair,) the roots of the pairs' copies
+    stimuli: int
+    offset: bool
 
 
 @kernel
+def pair_index(i: int, j: int, stimuli: int) -> int:
+    """The place of the pair `i < j` in a condensed RDM."""
+    return i * (2 * stimuli - i - 3) // 2 + j - 1
+
+
+@entry
 def drawn_pairs(
     distinct: np.ndarray, copies: np.ndarray, stimuli: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -22,7 +45,7 @@ def drawn_pairs(
     return pairs, pair_copies
 
 
-@kernel
+@entry
 def take(rdms: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """`rdms[rows][:, pairs]`, padded."""
     taken = aligned_zeros(len(rows), padded(len(pairs)))
@@ -32,7 +55,7 @@ def take(rdms: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return taken
 
 
-@kernel
+@entry
 def prepare_folds(
     brain: np.ndarray,
     pair_copies: np.ndarray,
@@ -56,6 +79,7 @@ def prepare_folds(
         np.empty((count, train * (train - 1) // 2)),
         np.empty(count),
         np.sqrt(pair_copies),
+        stimuli,
         offset,
     )
     judges, ceilings = np.empty(folds.test_pairs.shape), np.empty((count, 2))

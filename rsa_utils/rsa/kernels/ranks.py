@@ -6,10 +6,10 @@ from rsa_utils.rsa.kernels.simd import (
     LANES,
     add_if_less,
     kernel,
+    lanes_of,
     load,
     load_one,
     loose_kernel,
-    padded,
     splat,
     store,
 )
@@ -61,22 +61,30 @@ def score(prediction: np.ndarray, judge: np.ndarray, copies: np.ndarray) -> floa
     return correlation
 
 
-@kernel
+@loose_kernel
 def _count_below(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Compares in float32, which can only turn a difference into a tie. If it does, it sorts."""
     count = len(copies)
-    below = np.zeros(padded(count) + LANES)
+    space = np.zeros((3, count + 4 * LANES), np.float32)
+    rounded, amounts, below = space[0], space[1], space[2]
     for n in range(count):
-        below[n] = values[n]
-    for start in range(0, count, 2 * LANES):
-        near, far = load(below, start), load(below, start + LANES)
-        near_sum = far_sum = splat(0.0)
+        rounded[n], amounts[n] = values[n] - values[0], copies[n]
+    lanes = lanes_of(rounded)
+    for start in range(0, count, 2 * lanes):
+        near, far = load(rounded, start), load(rounded, start + lanes)
+        near_sum = far_sum = splat(below, 0)
         for n in range(count):
-            value, amount = load_one(values, n), load_one(copies, n)
+            value, amount = load_one(rounded, n), load_one(amounts, n)
             near_sum = add_if_less(near_sum, amount, value, near)
             far_sum = add_if_less(far_sum, amount, value, far)
         store(below, start, near_sum)
-        store(below, start + LANES, far_sum)
-    return below
+        store(below, start + lanes, far_sum)
+    holder, merged = np.empty(int(copies.sum()), np.int16), False
+    for n in range(count):
+        holder[np.uintp(below[n])] = n
+    for n in range(count):
+        merged |= values[np.uintp(holder[np.uintp(below[n])])] != values[n]
+    return _sort_below(values, copies) if merged else below[:count].astype(np.float64)
 
 
 @kernel

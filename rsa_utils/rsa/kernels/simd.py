@@ -1,4 +1,4 @@
-"""Eight float64 lanes as a Numba type, so that sums can stay in vector registers.
+"""64 bytes of float64 or float32 lanes as a Numba type, so that sums can stay in vector registers.
 
 The rows in a fit are too short for BLAS or for automatic vectorisation to pay off. LLVM maps these
 operations to whatever vector width the processor has. Nothing checks bounds: arrays that are used
@@ -6,65 +6,90 @@ with `load` and `store` are padded with `padded`.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import models, register_model
+from numba.extending import models, register_jitable, register_model
 
-LANES = 8
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+VECTOR_BYTES = 64
+LANES = VECTOR_BYTES // 8  # of float64
 
 # Callers leave out an intrinsic's first argument, which Numba's own annotations do not allow for.
 intrinsic: Callable[[Any], Any] = extending.intrinsic
-kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
+# Python calls only these. Each is compiled, with all that it calls, when it is first needed.
+entry: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
+_inner = partial(njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")
+kernel: Callable[[Any], Any] = _inner()
 # Sums may be reordered in these, which is safe where no tie hangs on the last digit.
-loose_kernel: Callable[[Any], Any] = njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"}
-)
+loose_kernel: Callable[[Any], Any] = _inner(fastmath={"reassoc"})
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.count = dtype, VECTOR_BYTES * 8 // dtype.bitwidth
+        super().__init__(f"lanes of {dtype}")
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, lanes: Any) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-_LANES = _Lanes()
+@intrinsic
+def lanes_of(_: Any, array: Any) -> Any:
+    """How many of an array's values fill a vector. It is known when the caller is compiled."""
+    count = _Lanes(array.dtype).count
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
-@kernel
-def padded(count: int) -> int:
+@register_jitable
+def padded(count: int, lanes: int = LANES) -> int:
     """`count`, rounded up to whole vectors."""
-    return (count + LANES - 1) // LANES * LANES
+    return (count + lanes - 1) // lanes * lanes
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    assert signature.args[0].layout == "C" and signature.args[0].dtype == types.float64
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    assert signature.args[0].layout == "C"
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]]
+    )
+
+
+def _store(builder: Any, values: Any, pointer: Any) -> None:
+    builder.store(values, builder.bitcast(pointer, values.type.as_pointer()), align=4)
 
 
 def _call(builder: Any, name: str, args: Any) -> Any:
-    function_type = ir.FunctionType(_VECTOR, [_VECTOR] * len(args))
-    function = cgutils.get_or_insert_function(builder.module, function_type, f"{name}.v{LANES}f64")
-    return builder.call(function, args)
+    vector = args[0].type
+    name += f".v{vector.count}{vector.element.intrinsic_name}"
+    function_type = ir.FunctionType(vector, [vector] * len(args))
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), args)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(places))(places))
+
+
+def _repeat(context: Any, builder: Any, lanes: Any, value: Any) -> Any:
+    first = builder.insert_element(context.get_value_type(lanes)(None), value, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * lanes.count)
 
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """Eight values of a C-ordered array, from the flat index `start`."""
+    """A vector of a C-ordered array's values, from the flat index `start`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, args), align=8)
+        vector = context.get_value_type(signature.return_type).as_pointer()
+        pointer = builder.bitcast(_pointer(context, builder, signature, args), vector)
+        return builder.load(pointer, align=4)
 
-    return _LANES(array, types.intp), emit
+    return _Lanes(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
@@ -72,33 +97,50 @@ def store(_: Any, array: Any, start: Any, values: Any) -> Any:
     """The reverse of `load`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, signature, args), align=8)
+        _store(builder, args[2], _pointer(context, builder, signature, args))
 
-    return types.void(array, types.intp, _LANES), emit
-
-
-def _repeat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    return types.void(array, types.intp, _Lanes(array.dtype)), emit
 
 
 @intrinsic
-def splat(_: Any, value: Any) -> Any:
-    """One number in every lane."""
-    return _LANES(types.float64), lambda _context, builder, _sig, args: _repeat(builder, args[0])
+def store_columns(_: Any, array: Any, start: Any, stride: Any, columns: Any) -> Any:
+    """Store four vectors as adjacent columns of a matrix, whose rows are `stride` apart."""
+    lanes = _Lanes(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _pointer(context, builder, signature, args)
+        a, b, c, d = cgutils.unpack_tuple(builder, args[3])
+        zipped = [n + side for n in range(lanes.count) for side in (0, lanes.count)]
+        left, right = _shuffle(builder, a, b, zipped), _shuffle(builder, c, d, zipped)
+        for n in range(0, len(zipped), 2):
+            places = [n, n + 1, len(zipped) + n, len(zipped) + n + 1]
+            _store(builder, _shuffle(builder, left, right, places), pointer)
+            pointer = builder.gep(pointer, [args[2]])
+
+    return types.void(array, types.intp, types.intp, types.UniTuple(lanes, 4)), emit
+
+
+@intrinsic
+def splat(_: Any, array: Any, value: Any) -> Any:
+    """One number in every lane, at an array's precision."""
+    lanes = _Lanes(array.dtype)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _repeat(context, builder, lanes, args[1])
+
+    return lanes(array, array.dtype), emit
 
 
 @intrinsic
 def load_one(_: Any, array: Any, index: Any) -> Any:
     """The value at a flat index, in every lane."""
+    lanes = _Lanes(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _pointer(context, builder, signature, args)
-        return _repeat(
-            builder, builder.load(builder.bitcast(pointer, ir.DoubleType().as_pointer()))
-        )
+        value = builder.load(_pointer(context, builder, signature, args))
+        return _repeat(context, builder, lanes, value)
 
-    return _LANES(array, types.intp), emit
+    return lanes(array, types.intp), emit
 
 
 @intrinsic
@@ -108,17 +150,23 @@ def add_product(_: Any, running: Any, a: Any, b: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return _call(builder, "llvm.fmuladd", [args[1], args[2], args[0]])
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return running(running, running, running), emit
 
 
 @intrinsic
-def add_distance(_: Any, running: Any, a: Any, b: Any) -> Any:
-    """`running + abs(a - b)`."""
+def add(_: Any, a: Any, b: Any) -> Any:
+    """`a + b`."""
+    return a(a, a), lambda _context, builder, _signature, args: builder.fadd(*args)
+
+
+@intrinsic
+def distance(_: Any, a: Any, b: Any) -> Any:
+    """`abs(a - b)`."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.fadd(args[0], _call(builder, "llvm.fabs", [builder.fsub(args[1], args[2])]))
+        return _call(builder, "llvm.fabs", [builder.fsub(*args)])
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return a(a, a), emit
 
 
 @intrinsic
@@ -127,6 +175,6 @@ def add_if_less(_: Any, running: Any, amount: Any, a: Any, b: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         less = builder.fcmp_ordered("<", args[2], args[3])
-        return builder.fadd(args[0], builder.select(less, args[1], _VECTOR(None)))
+        return builder.fadd(args[0], builder.select(less, args[1], args[1].type(None)))
 
-    return _LANES(_LANES, _LANES, _LANES, _LANES), emit
+    return running(running, running, running, running), emit
