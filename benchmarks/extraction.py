@@ -85,7 +85,7 @@ def bare_seconds(network: Network, images: ImageFiles, count: int) -> tuple[floa
     The module runs as it is, whereas extraction folds batch normalisations into convolutions.
     A concatenation counts its new channels only. The best of three batch sizes counts.
     """
-    (inputs,) = Recorder(network).batches(images[:FORWARD_SLICE], FORWARD_SLICE)
+    inputs = Recorder(network).inputs(images, range(FORWARD_SLICE))
     with torch.no_grad():
         forward = min(
             best_seconds(lambda b=batch: [network.module(x) for x in inputs.split(b)], 2)

@@ -2,8 +2,7 @@
 
 import copy
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import pairwise
@@ -18,7 +17,7 @@ from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
 from rsa_utils.models.layers import first_tensor, modules_by_name
 from rsa_utils.models.networks import Network
-from rsa_utils.threads import thread_count
+from rsa_utils.threads import in_threads, thread_count
 
 
 class _DeepEnough(Exception):
@@ -41,18 +40,20 @@ class Recorder:
             _fold_batch_norms(self.module, network.recorded())
         self.named = modules_by_name(self.module)
 
-    def batches(self, images: Images, size: int) -> Iterator[torch.Tensor]:
-        """Inputs (image, colour, height, width): each whole image, resized and normalised."""
+    def another(self) -> "Recorder":
+        """A recorder with the same weights, for another thread."""
+        shared = [self.network, *self.module.parameters()]
+        return copy.deepcopy(self, {id(item): item for item in shared})
+
+    def inputs(self, images: Images, positions: Sequence[int]) -> torch.Tensor:
+        """A batch (image, colour, height, width): each whole image, resized and normalised."""
         mean, std = (
             255 * torch.tensor(values, dtype=self.dtype, device=self.device)
             for values in (self.network.mean, self.network.std)
         )
-        with ThreadPoolExecutor(thread_count()) as pool:
-            for start in range(0, len(images), size):
-                positions = range(start, min(start + size, len(images)))
-                pixels = np.stack(list(pool.map(partial(self._resized, images), positions)))
-                batch = torch.from_numpy(pixels).to(self.device).to(self.dtype)
-                yield batch.sub_(mean).div_(std).permute(0, 3, 1, 2).contiguous()
+        pixels = list(in_threads(partial(self._resized, images), positions, thread_count()))
+        batch = torch.from_numpy(np.stack(pixels)).to(self.device).to(self.dtype)
+        return batch.sub_(mean).div_(std).permute(0, 3, 1, 2).contiguous()
 
     def run(
         self, batch: torch.Tensor, modules: Sequence[str], use: Callable[[str, torch.Tensor], None]
@@ -87,7 +88,8 @@ class Recorder:
     def outputs(self, images: Images, batch_size: int) -> dict[str, torch.Tensor]:
         """A copy of every recorded module's output (image, unit), on the CPU."""
         kept: dict[str, list[torch.Tensor]] = {module: [] for module in self.network.recorded()}
-        for batch in self.batches(images, batch_size):
+        for positions in batches(len(images), batch_size):
+            batch = self.inputs(images, positions)
             self.run(batch, list(kept), lambda name, x: kept[name].append(x.to("cpu", copy=True)))
         return {module: torch.cat(kept.pop(module)) for module in list(kept)}
 
@@ -101,6 +103,11 @@ class Recorder:
         method = Image.Resampling[self.network.interpolation.upper()]
         side = self.network.size
         return np.asarray(Image.fromarray(pixels).resize((side, side), method).convert("RGB"))
+
+
+def batches(count: int, size: int) -> list[range]:
+    """The positions of `count` images, `size` at a time."""
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def _fold_batch_norms(module: nn.Module, recorded: Sequence[str]) -> None:

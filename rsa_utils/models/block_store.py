@@ -3,8 +3,9 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -15,22 +16,25 @@ from rsa_utils.models.budget import Block, Plan
 
 @dataclass(frozen=True)
 class BlockStore:
-    """Each block is one contiguous (row, unit) array, in `memory` or in `file`."""
+    """Each block is one contiguous (row, unit) array, in `memory` or `file`. Thread-safe."""
 
     rows: int
     memory: np.ndarray
     file: IO[bytes] | None
     folder: Path
+    seeking: Lock = field(default_factory=Lock)
 
-    def write(self, block: Block, row: int, values: np.ndarray) -> None:
-        """Set some of a block's rows, from `row` on."""
+    def write(self, block: Block, row: int, values: np.ndarray, less: np.ndarray | int) -> None:
+        """Set some of a block's rows, from `row` on, to `values - less`."""
         if not (block.on_disk and self.file):
-            self.read(block)[row : row + len(values)] = values
+            np.subtract(values, less, out=self.read(block)[row : row + len(values)])
             return
+        values = np.subtract(values, less, order="C")
         try:
-            self.file.seek(block.offset + row * values[0].nbytes)
-            self.file.write(np.ascontiguousarray(values).data)
-            self.file.flush()
+            with self.seeking:
+                self.file.seek(block.offset + row * values[0].nbytes)
+                self.file.write(values.data)
+                self.file.flush()
         except OSError as error:
             raise RunError(
                 f"Scratch space in {self.folder} cannot be written: {error.strerror}. Free some, "
@@ -44,8 +48,9 @@ class BlockStore:
             values = np.frombuffer(self.memory, self.memory.dtype, count, block.offset)
         else:
             values = np.empty(count, self.memory.dtype)
-            self.file.seek(block.offset)
-            self.file.readinto(values)  # type: ignore[attr-defined]
+            with self.seeking:
+                self.file.seek(block.offset)
+                self.file.readinto(values)  # type: ignore[attr-defined]
         return values.reshape(self.rows, -1)
 
 

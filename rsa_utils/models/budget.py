@@ -10,6 +10,7 @@ import psutil
 from rsa_utils.data.download import cache_folder
 from rsa_utils.errors import InputError
 from rsa_utils.models.components import BLOCK_UNITS
+from rsa_utils.threads import thread_count
 
 GB = 1e9
 SQUARE_MATRICES = 8  # images x images, in float64, that may be alive at once
@@ -18,6 +19,8 @@ LIVE_OUTPUTS = 10  # copies of the largest module's output that may be alive dur
 CPU_BATCH_BYTES = 26e6
 MAX_BATCH = 32
 MIN_BLOCK_UNITS = 64
+MAX_WORKERS = 8
+FEW_IMAGES = 1500  # below this, BLAS gains little from threads of its own
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,16 @@ class Block:
 
 @dataclass(frozen=True)
 class Plan:
-    """The blocks that each pass over the images fills, and the bytes that they take."""
+    """The blocks that each pass over the images fills, and the bytes that they take.
+
+    `forward_workers` batches, and `product_workers` blocks, are worked on side by side.
+    """
 
     passes: list[list[Block]]
     rows: int
     batch_size: int
+    forward_workers: int
+    product_workers: int
     memory_bytes: int
     disk_bytes: int
 
@@ -86,12 +94,15 @@ def plan_passes(work: Workload, itemsize: int, resources: Resources) -> Plan:
     column, output = rows * itemsize, work.largest * itemsize
     budget = resources.memory_gb * GB if resources.memory_gb else psutil.virtual_memory().total / 2
     batch_bytes = CPU_BATCH_BYTES if resources.device == "cpu" else GB
-    batch_bytes = min(batch_bytes, budget / 5 / LIVE_OUTPUTS)
-    batch = resources.batch_size or int(min(max(batch_bytes / output, 1), MAX_BATCH))
-    working = SQUARE_MATRICES * 8 * rows**2 + LIVE_OUTPUTS * batch * output
+    at_once = budget / 5 / LIVE_OUTPUTS / output  # images in forward calls
+    batch = resources.batch_size or int(max(min(batch_bytes / output, at_once, MAX_BATCH), 1))
+    cores = min(thread_count(), MAX_WORKERS) if resources.device == "cpu" else 1
+    forward = int(max(min(cores, at_once / batch), 1))
+    products = forward if rows < FEW_IMAGES else 1
+    working = SQUARE_MATRICES * 8 * rows**2 + LIVE_OUTPUTS * forward * batch * output
     # The network is held beside the copy that runs, which may be in float64. While rounding error
     # is measured there is a copy at each precision, and so are a few images' outputs.
-    running = work.weights * (4 + 8) + working + 2 * column * MIN_BLOCK_UNITS
+    running = work.weights * (4 + 8) + working + (products + 1) * column * MIN_BLOCK_UNITS
     probing = (work.weights + 2 * sum(work.units.values())) * (4 + 4 + 8)
     if budget < (least := max(running, probing)):
         raise InputError(
@@ -100,8 +111,11 @@ def plan_passes(work: Workload, itemsize: int, resources: Resources) -> Plan:
             "Raise `memory_gb`, or use fewer images."
         )
     free = budget - work.weights * (4 + itemsize) - working
-    width = min(resources.block_units, max(work.units.values()), int(free / 2 / column))
-    room = [free - width * column, resources.scratch_gb * GB]  # less one block, read from disk
+    width = min(
+        resources.block_units, max(work.units.values()), int(free / (products + 1) / column)
+    )
+    # Each worker needs room for a block that it has read from disk.
+    room = [free - products * width * column, resources.scratch_gb * GB]
     ranges = [
         (module, start, min(start + width, count))
         for module, count in work.units.items()
@@ -120,7 +134,8 @@ def plan_passes(work: Workload, itemsize: int, resources: Resources) -> Plan:
         used[on_disk] += size
         most[on_disk] = max(most[on_disk], used[on_disk])
     _check_disk(most[1], resources.scratch_folder)
-    return Plan([blocks[::-1] for blocks in reversed(passes)], rows, batch, *most)
+    ordered = [blocks[::-1] for blocks in reversed(passes)]
+    return Plan(ordered, rows, batch, forward, products, *most)
 
 
 def _check_disk(needed: int, folder: Path) -> None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, eigh
+from scipy.linalg import eigh, get_blas_funcs
 from scipy.sparse.linalg import LinearOperator, eigsh
+
+from rsa_utils.threads import limit_threads
 
 BLOCK_UNITS = 16_000  # summed at the patterns' precision; blocks are added up in float64
 # Relative error of a long dot product, in units of the machine's epsilon.
@@ -66,7 +68,7 @@ class Gram:
         coordinates = np.zeros((len(across), count))
         floor = COMPONENT_MARGIN * self.error[reference].sum()
         if np.trace(within) - means.sum() > floor:
-            values, vectors = _leading_eigenpairs(_centre(within, means), count)
+            values, vectors = _leading_eigenpairs(_centre(within, means), count, floor)
             real = np.count_nonzero(values > floor)
             coordinates[:, :real] = across @ vectors[:, :real] / np.sqrt(values[:real])
         # An axis has no sign of its own: point each towards the image that lies farthest out.
@@ -158,17 +160,26 @@ def _centre(products: np.ndarray, reference_means: np.ndarray) -> np.ndarray:
     return centred
 
 
-def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _leading_eigenpairs(
+    matrix: np.ndarray, count: int, error: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues, in falling order, and their vectors as columns."""
     size = len(matrix)
     if size < max(LANCZOS_SIZE, 10 * count):
-        values, vectors = eigh(matrix.T, subset_by_index=(max(size - count, 0), size - 1))
+        with limit_threads(1):  # at this size, more threads only wait for each other
+            values, vectors = eigh(matrix.T, subset_by_index=(max(size - count, 0), size - 1))
         return values[::-1], vectors[:, ::-1]
     # ARPACK's tolerance is relative to each eigenvalue. The shift lets those near zero converge.
     shift = np.trace(matrix) / size
 
+    # The time goes into reading the matrix. If its `error` is already float32's, half is enough.
+    rough = error > np.finfo(np.float32).eps * np.trace(matrix)
+    scaled = np.empty(matrix.shape, np.float32 if rough else np.float64)
+    np.divide(matrix, shift, out=scaled)
+    symmetric_product = get_blas_funcs("symv", [scaled])
+
     def multiply(vector: np.ndarray) -> np.ndarray:
-        return blas.dsymv(1 / shift, matrix.T, vector, beta=1, y=vector)
+        return symmetric_product(1, scaled.T, vector) + vector
 
     start = np.random.default_rng(0).standard_normal(size)
     shifted = LinearOperator(matrix.shape, multiply, dtype=float)

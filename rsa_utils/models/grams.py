@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
-import torch
 
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
 from rsa_utils.models.activations import Recorder
-from rsa_utils.models.block_store import BlockStore, open_store
-from rsa_utils.models.budget import Block, Plan, Resources, Workload, plan_passes
+from rsa_utils.models.block_store import open_store
+from rsa_utils.models.budget import Plan, Resources, Workload, plan_passes
 from rsa_utils.models.components import Gram, Moments
 from rsa_utils.models.networks import Network
+from rsa_utils.models.passes import module_products
 from rsa_utils.models.rounding import Rounding, measure_rounding, precisions
 
 CONSTANT = "constant"
@@ -108,7 +107,7 @@ def _layer_moments(
     recorder = Recorder(network, resources.device, precision)
     joined: dict[str, Moments] = {}
     with open_store(plan, precision, resources.scratch_folder) as store:
-        for module, products in _module_products(recorder, images, plan, store):
+        for module, products in module_products(recorder, images, plan, store):
             moments = Moments(products, precision, rounding[module].noise(precision))
             if module in network.joins:
                 moments += joined.pop(network.joins[module])
@@ -116,50 +115,3 @@ def _layer_moments(
                 joined[module] = moments
             if module in network.layers:
                 yield module, moments
-
-
-def _module_products(
-    recorder: Recorder, images: Images, plan: Plan, store: BlockStore
-) -> Iterator[tuple[str, np.ndarray]]:
-    total = np.zeros((plan.rows, plan.rows))
-    for blocks in plan.passes:
-        _fill(store, blocks, recorder, images, plan.batch_size)
-        for block in blocks:
-            _add_products(total, store.read(block), recorder.device)
-            if block.stop == recorder.network.outputs[block.module].units:
-                yield block.module, total
-                total = np.zeros_like(total)
-
-
-def _add_products(total: np.ndarray, values: np.ndarray, device: torch.device) -> None:
-    with np.errstate(all="ignore"):
-        if device.type == "cpu":
-            total += values @ values.T  # NumPy sees the symmetry, and does half the work
-        else:
-            there = torch.from_numpy(values).to(device)
-            total += (there @ there.T).cpu().numpy()
-
-
-def _fill(
-    store: BlockStore, blocks: list[Block], recorder: Recorder, images: Images, batch_size: int
-) -> None:
-    """One pass: write each image's difference from the first, then the first, then ones."""
-    by_module = {name: list(group) for name, group in groupby(blocks, lambda block: block.module)}
-    origins: dict[str, torch.Tensor] = {}
-    row = 0
-
-    def write(module: str, at: int, values: torch.Tensor) -> None:
-        array, first = values.cpu().numpy(), by_module[module][0].start
-        for block in by_module[module]:
-            store.write(block, at, array[:, block.start - first : block.stop - first])
-
-    def keep(module: str, output: torch.Tensor) -> None:
-        wanted = output[:, by_module[module][0].start : by_module[module][-1].stop]
-        if module not in origins:
-            origin = origins[module] = wanted[0].clone()
-            write(module, len(images), torch.stack([origin, torch.ones_like(origin)]))
-        write(module, row, wanted - origins[module])
-
-    for batch in recorder.batches(images, batch_size):
-        recorder.run(batch, list(by_module), keep)
-        row += len(batch)

@@ -1,4 +1,5 @@
 import shutil
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from rsa_utils.models.components import gram_of
 from rsa_utils.models.extraction import extract, extract_models
 from rsa_utils.models.grams import layer_grams, plan_extraction
 from rsa_utils.models.networks import Network, build_network, load_network
+from rsa_utils.threads import limit_threads
 
 SIZE = 16
 IMAGES = np.random.default_rng(0).integers(0, 256, (50, SIZE, SIZE, 3), dtype=np.uint8)
@@ -89,10 +91,36 @@ def test_components_equal_sklearn_whatever_the_budget(tmp_path, settings, repeat
         assert_matches_scipy_and_sklearn(result, layer, exact_patterns(network, layer))
 
 
+class Remembering(nn.Module):
+    """Keeps its state on itself during a pass, as recurrent networks often do."""
+
+    def forward(self, pixels):
+        self.state = pixels
+        time.sleep(0.002)
+        return self.state * 2
+
+
+@pytest.mark.parametrize("memory_gb", [None, 2.2e-3])
+def test_threads_change_nothing_even_if_the_network_keeps_state(tmp_path, memory_gb):
+    small = small_network()
+    network = replace(small, module=nn.Sequential(Remembering(), *small.module), layers=())
+    resources = Resources(
+        memory_gb=memory_gb, scratch_folder=tmp_path, batch_size=2, block_units=500
+    )
+    results = []
+    for threads in (1, 3):
+        with limit_threads(threads):
+            plan = plan_extraction(network, len(IMAGES), resources)
+            assert (plan.product_workers, plan.disk_bytes > 0) == (threads, bool(memory_gb))
+            results.append(extract(network, STIMULI, REFERENCE, 8, resources=resources))
+    assert_close(*(result["rdm"] for result in results))
+
+
 @pytest.mark.parametrize("rank", [12, 400])
-def test_many_images_and_low_rank(rank):
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_many_images_and_low_rank(rank, precision):
     generator = np.random.default_rng(rank)
-    patterns = (generator.normal(size=(1030, rank)) / np.arange(1, rank + 1) + 3).astype(np.float32)
+    patterns = (generator.normal(size=(1030, rank)) / np.arange(1, rank + 1) + 3).astype(precision)
     gram = gram_of(patterns)
     found, real = gram.coordinates(slice(20), slice(20, None), 20), min(rank, 20)
     pca = PCA(real, svd_solver="full").fit(patterns[20:].astype(float))
