@@ -5,7 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from distributed import LocalCluster
 from scipy.spatial.distance import pdist, squareform
+
+from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.store import Store
 
 COMMAND = [str(Path(sys.executable).with_name("rsa-book"))]
 
@@ -42,6 +46,29 @@ def rsa_book(start):
         return output
 
     return run
+
+
+@pytest.fixture
+def cluster():
+    """A Dask scheduler and two worker processes, on loopback."""
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as running:
+        yield running
+
+
+@pytest.fixture
+def on_a_cluster(cluster, tmp_path):
+    """A function from stages to their results, which checks that the workers computed them all."""
+
+    def results(stages):
+        runner = Runner(Store(tmp_path / "shared"), scheduler=cluster.scheduler_address)
+        planned = len(runner.plan(stages))
+        found = runner.results(stages)
+        assert cluster.scheduler.n_tasks == planned
+        return found
+
+    return results
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from functools import partial
 
 import pytest
 import xarray as xr
-from distributed import LocalCluster
 
 from rsa_utils.errors import RunError
 from rsa_utils.pipeline.runner import Runner
@@ -105,16 +104,13 @@ def test_a_full_disk_is_named_and_finished_work_is_kept(rsa_book, fit, undisturb
     undisturbed()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same(start, fit, undisturbed, tmp_path):
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
-        process = start(*fit, "--scheduler", cluster.scheduler_address, "--out", "out")
-        wait_for_blocks(tmp_path, 2, process)
-        os.kill(cluster.workers[0].pid, signal.SIGKILL)
-        output, _ = process.communicate(timeout=300)
-        assert process.returncode == 0, output
-        assert cluster.scheduler.n_tasks >= BLOCKS
+def test_a_cluster_that_loses_a_worker_gives_the_same(cluster, start, fit, undisturbed, tmp_path):
+    process = start(*fit, "--scheduler", cluster.scheduler_address, "--out", "out")
+    wait_for_blocks(tmp_path, 2, process)
+    os.kill(cluster.workers[0].pid, signal.SIGKILL)
+    output, _ = process.communicate(timeout=300)
+    assert process.returncode == 0, output
+    assert cluster.scheduler.n_tasks >= BLOCKS
     undisturbed()
 
 

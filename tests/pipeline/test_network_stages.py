@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 import yaml
 from PIL import Image
 from scipy.spatial.distance import pdist, squareform
@@ -54,6 +55,12 @@ def test_own_study_is_matched_by_label(folder):
         assert not np.allclose(model.rdms[1], networks.as_model(twin, normalised).rdms[1])
     order = pictures.stimulus_order(load_study(folder / "study.yml"))
     assert order["file"].tolist() == [f"{label}.png" for label in LABELS]
+
+
+def test_networks_give_the_same_on_a_cluster(folder, on_a_cluster):
+    stages = [stage(folder), stage(folder, trained=False)]
+    for there, here in zip(on_a_cluster(stages), Runner(user_store()).results(stages), strict=True):
+        xr.testing.assert_allclose(there, here, atol=1e-5)
 
 
 def test_own_components_keep_all_variance(folder):

@@ -78,6 +78,10 @@ def test_an_interrupted_extended_or_parallel_search_has_the_same_trials(tmp_path
     xr.testing.assert_identical(run(toy_search(16), tmp_path / "parallel", jobs=2), whole)
 
 
+def test_a_search_on_a_cluster_has_the_same_trials(tmp_path, on_a_cluster):
+    xr.testing.assert_identical(*on_a_cluster([toy_search(16)]), run(toy_search(16), tmp_path))
+
+
 def test_a_changed_space_is_refused_on_resume_and_the_trials_are_kept():
     runner, calls = Runner(user_store(), 1), []
     begun, changed = (study_with(name="mine", space={"pool_size": [3, n]}) for n in (5, 7))
