@@ -5,6 +5,7 @@ from functools import partial
 from rsa_utils.encoding import Regression
 from rsa_utils.encoding.design import Design
 from rsa_utils.errors import InputError
+from rsa_utils.models.controls import CONTROLS
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.stages import encoding_scores
 from rsa_utils.pipeline.stages.encoding_data import (
@@ -44,12 +45,12 @@ def downloads(study: Study) -> list[str]:
 def sources_for(
     study: Study, population: Population, sources: list[ModelSource]
 ) -> list[ModelSource]:
-    """The models that meet a population. A replication meets pixels and the first networks."""
+    """The models that meet a population. A replication meets controls and the first networks."""
     if not population.replication:
         return sources
     networks = [source for source in sources if source.kind == "network"]
-    pixels = [source for source in sources if source.name == "Pixels"]
-    return pixels + networks[: encoding_settings(study).replication_networks]
+    controls = [source for source in sources if source.name in CONTROLS.values()]
+    return controls + networks[: encoding_settings(study).replication_networks]
 
 
 def population_stage(study: Study, population: Population) -> Stage:
