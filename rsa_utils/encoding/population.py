@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import squareform
-from scipy.stats import rankdata
 
-from rsa_utils.encoding.reliability import pearson_rows, spearman_brown
+from rsa_utils.encoding.reliability import spearman_brown
 from rsa_utils.encoding.splits import held_out_splits, merge_groups
 from rsa_utils.errors import InputError
+from rsa_utils.rsa.comparison import compare_rdms
 
 MIN_POPULATION_SITES = 8  # The ceiling correlates patterns over half of them.
 
@@ -65,8 +64,8 @@ def model_rdm(gram: np.ndarray, conditions: np.ndarray | None = None) -> np.ndar
 
 def rdm_similarity(first: np.ndarray, second: np.ndarray) -> float:
     """Spearman correlation of two square RDMs over their pairs; 0 if either is flat."""
-    ranks = [rankdata(squareform(rdm, checks=False)) for rdm in (first, second)]
-    return float(pearson_rows(*ranks))
+    above = ~np.tri(len(first), dtype=bool)
+    return float(compare_rdms(first[above], second[above]))
 
 
 def population_similarity(

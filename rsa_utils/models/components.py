@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import eigh, get_blas_funcs
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from rsa_utils.geometry import squared_distances
 from rsa_utils.threads import limit_threads
 
 BLOCK_UNITS = 16_000  # summed at the patterns' precision; blocks are added up in float64
@@ -51,7 +52,7 @@ class Gram:
     def distances(self, images: slice = slice(None)) -> np.ndarray:
         """Euclidean distances, d_ij² = G_ii + G_jj - 2 G_ij. Within rounding error they are 0."""
         matrix, error = self.matrix[images, images], self.error[images]
-        squares = np.add.outer(np.diagonal(matrix), np.diagonal(matrix)) - (matrix + matrix.T)
+        squares = squared_distances(matrix)
         squares[squares <= DISTANCE_MARGIN * np.add.outer(error, error)] = 0
         return np.sqrt(squares)
 

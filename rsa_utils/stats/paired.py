@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
-import pingouin
 from scipy import stats
 
 Pairs = Sequence[tuple[str, str]]
@@ -64,5 +63,6 @@ def _compare(
             (first, second, centre(differences), p_value(differences) if informative else 1)
         )
     table = pd.DataFrame(rows, columns=["first", "second", "difference", "p"])
-    p = table["p"].to_numpy(float)
-    return table.assign(p=pingouin.multicomp(p, method="holm")[1] if len(p) else p)
+    # Holm's correction: the smallest p of n is multiplied by n, the next by n - 1, and so on.
+    ascending = table["p"].astype(float).sort_values()
+    return table.assign(p=(ascending * np.arange(len(table), 0, -1)).cummax().clip(upper=1))

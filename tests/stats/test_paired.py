@@ -1,5 +1,8 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
+import pingouin
 import pytest
 from scipy.stats import ttest_1samp, wilcoxon
 
@@ -13,6 +16,15 @@ def test_sites_get_wilcoxon_with_holms_correction():
     p = [wilcoxon(SCORES["a"], SCORES[other]).pvalue for other in "bc"]
     np.testing.assert_allclose(table["p"], [2 * p[0], p[1]])
     assert table["difference"][0] == (SCORES["a"] - SCORES["b"]).median()
+
+
+def test_many_pairs_are_corrected_as_pingouin_does():
+    scores = pd.DataFrame(np.random.default_rng(1).normal(np.arange(6) / 5, size=(20, 6)))
+    pairs = list(combinations(scores, 2))
+    p = [wilcoxon(scores[a], scores[b]).pvalue for a, b in pairs]
+    expected = pingouin.multicomp(p, method="holm")[1]
+    np.testing.assert_allclose(compare_over_sites(scores, pairs)["p"], expected)
+    assert compare_over_sites(scores, []).empty
 
 
 @pytest.mark.parametrize("scores", [SCORES.assign(b=SCORES["a"]), SCORES[:1]])

@@ -52,7 +52,7 @@ class RecordingsSource:
 
 @dataclass(frozen=True)
 class Population:
-    """One area's sites. A replication meets fewer models, and is only scored site by site."""
+    """One area's sites. A replication does not meet HMO, and is only scored site by site."""
 
     recordings: RecordingsSource
     area: str
@@ -62,6 +62,10 @@ class Population:
     def title(self) -> str:
         """What figures call it."""
         return f"{self.area} ({self.recordings.title})"
+
+    def sites(self, means: xr.Dataset) -> xr.Dataset:
+        """This area's part of its recordings' `means_stage`."""
+        return means.isel(site=means["area"].values == self.area).drop_vars("area")
 
 
 def encoding_settings(study: Study) -> EncodingSettings:

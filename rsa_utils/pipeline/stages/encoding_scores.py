@@ -29,7 +29,7 @@ def describe_population(
     population: Population, regression: Regression, repeats: int, seed: int, means: xr.Dataset
 ) -> xr.Dataset:
     """Everything that needs no model: reliability, decoding from the sites, and RDM ceilings."""
-    sites, design = _sites(population, means), Design(stored_labels(means), repeats, seed)
+    sites, design = population.sites(means), Design(stored_labels(means), repeats, seed)
     responses, labels = sites["means"].values, design.labels
     example, shown = _example_sites(sites), _example_images(design, design.image_splits()[0])
     result = xr.Dataset(
@@ -70,7 +70,7 @@ def predict_population(
     grams: xr.Dataset,
 ) -> xr.Dataset:
     """Every layer's scores on a population, and two controls on the best layer."""
-    sites, design = _sites(population, means), Design(stored_labels(means), repeats, seed)
+    sites, design = population.sites(means), Design(stored_labels(means), repeats, seed)
     if not grams.sizes["layer"]:
         return xr.Dataset(coords={"layer": grams["layer"]})
     responses, reliability = sites["means"].values, sites["reliability"].values
@@ -123,10 +123,6 @@ def decode_model(repeats: int, seed: int, means: xr.Dataset, grams: xr.Dataset) 
     accuracy = xr.concat([_accuracy(gram, design) for gram in stored_grams(grams)], grams["layer"])
     (top,) = stored_grams(grams, [grams.sizes["layer"] - 1])
     return xr.Dataset({"accuracy": accuracy, "by_examples": _learning_curve(top, design)})
-
-
-def _sites(population: Population, means: xr.Dataset) -> xr.Dataset:
-    return means.isel(site=means["area"].values == population.area).drop_vars("area")
 
 
 def _is_whole(population: Population, sites: xr.Dataset) -> bool:

@@ -173,10 +173,7 @@ def _prepare(
 ) -> xr.Dataset:
     from rsa_utils.models.family.network import grey_images
 
-    sites = [
-        data.isel(site=data["area"].values == population.area)
-        for population, data in zip(reported, means, strict=True)
-    ]
+    sites = [population.sites(data) for population, data in zip(reported, means, strict=True)]
     labels, targets = stored_labels(means[0]), {name: IT_RDMS[name][2]() for name in rdms}
     images: Mapping[str, np.ndarray] = {
         "rendered": rendered["images"].values,
