@@ -16,7 +16,7 @@
 # %% [markdown]
 # # From fMRI time courses to crossnobis distances
 #
-# The [last lesson](rdms.ipynb) began with one tidy pattern for each picture. A scanner gives
+# The [lesson before](rdms.ipynb) began with one tidy pattern for each picture. A scanner gives
 # nothing of the kind. It gives a slow, drifting, noisy signal in which the responses to successive
 # pictures overlap. This lesson follows the path that {cite:t}`storrs2020` took from that signal to
 # an RDM, and shows why they used a distance that can be *negative*. It runs in a few seconds, on

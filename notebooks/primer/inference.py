@@ -80,7 +80,7 @@ print(f"A scores {a_score:.3f} and B scores {b_score:.3f}")
 # of the same size from it, with replacement. We may redraw the subjects, the stimuli, or both.
 # **Whatever is redrawn is what the conclusion generalises to.** Whatever is not is held fixed.
 #
-# Here is one resample of both. As the [last lesson](mistakes.ipynb) showed, pairs of a stimulus
+# Here is one resample of both. As the [lesson before](mistakes.ipynb) showed, pairs of a stimulus
 # with its own copy must go.
 
 # %%

@@ -16,7 +16,7 @@
 # %% [markdown]
 # # Tempting mistakes, measured
 #
-# The analysis of the [last lesson](proportions.ipynb) has several fussy rules. Each is there
+# The analysis of the [lesson before](proportions.ipynb) has several fussy rules. Each is there
 # because the obvious shortcut makes a worthless model look good. This lesson takes four such
 # shortcuts and measures the damage, with a test worth applying to any analysis of your own: **give
 # it a model that you know is wrong, and see whether it says so.** It runs in a few seconds on
@@ -50,7 +50,7 @@ def show(scores, name, caption):
 
 
 # %% [markdown]
-# ## A real brain and a worthless model
+# ## A shared geometry and a worthless model
 #
 # In each of 150 experiments, ten subjects see 24 stimuli. They share a real geometry, so there is
 # something to explain. The model is 60 features of *random numbers*. An honest analysis must score
@@ -165,11 +165,7 @@ chapter.say(
 
 # %%
 for keep_same in (True, False):
-    print(
-        *zip(
-            *(side.tolist() for side in pairs_among(np.array([0, 0, 1, 2]), keep_same)), strict=True
-        )
-    )
+    print(np.transpose(pairs_among(np.array([0, 0, 1, 2]), keep_same)).tolist())
 
 # %% [markdown]
 # That cell is a piece of the diagonal that has strayed into the triangle. Every brain and every

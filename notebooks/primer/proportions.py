@@ -212,7 +212,7 @@ chapter.say(
 # %% [markdown]
 # Reweighting can stretch a model along its axes, but it cannot turn them, so **the choice of axes
 # is part of the model**. Storrs et al. use each layer's first 100 principal components. The
-# encoding models of {cite:t}`yamins2014`, in the [last lesson](small_pipeline.ipynb), may blend
+# encoding models of {cite:t}`yamins2014`, in the [final lesson](small_pipeline.ipynb), may blend
 # features freely, and for them the first two models here would be the same.
 #
 # ## Two levels

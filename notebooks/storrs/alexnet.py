@@ -103,7 +103,8 @@ columns = {
 }
 chapter.table(
     pd.DataFrame({name: values.to_series() for name, values in columns.items()}),
-    "Mean scores and bootstrap p-values. A p of 0 means that no resample went the other way.",
+    "Mean scores and bootstrap p-values.",
+    resamples=len(scores.lower),
 )
 
 # %% tags=["remove-input"]
@@ -111,8 +112,8 @@ as_is, refit = (summarise_layers(scores.models, v).iloc[0] for v in ("raw", "fit
 chapter.say(
     """The best raw layer is {a.best_layer}, at {a.best_score:.3f}. Reweighting raises {b.higher} of
     the {b.layers} layers, {b.significantly_higher} of them significantly, and then the best is
-    {b.best_layer}, at {b.best_score:.3f}. Significantly below the lower ceiling are {raw} raw
-    layers and {fitted} fitted ones.""",
+    {b.best_layer}, at {b.best_score:.3f}. The lower ceiling is significantly above {raw} of the raw
+    layers and {fitted} of the fitted ones.""",
     a=as_is,
     b=refit,
     raw=as_is.layers - as_is.at_ceiling,
@@ -142,17 +143,18 @@ summary = summarise(whole).assign(
     }
 )
 chapter.table(
-    summary.to_dataframe(),
+    summary.to_dataframe().rename({"pca": "reduced"}),
     "Whole-network scores with their 95% intervals. The explainable share is the squared score "
     "over the mean of the two squared ceilings.",
+    resamples=len(scores.lower),
 )
 
 # %% tags=["remove-input"]
 chapter.say(
     """Weighting whole layers moves the score from {mean:.3f} to {raw:.3f} (p = {p_layers:.3f}), and
-    weighting their components as well moves it to {fitted:.3f} (p = {p_components:.3f}). Folds in
-    which the fitted network had no positive weight, and so scored zero: {zero:.2%}. Draws that had
-    too few distinct subjects or stimuli, and were repeated: {redraws}.""",
+    weighting their components as well moves it to {fitted:.3f} (p = {p_components:.3f}). In
+    {zero:.2%} of folds the fitted network had no positive weight, and scored zero. Of the draws,
+    {redraws} had too few distinct subjects or stimuli, and were repeated.""",
     **whole.mean("bootstrap").to_series(),
     p_layers=float(p_greater(whole.sel(variant="raw"), whole.sel(variant="mean"))),
     p_components=float(p_greater(whole.sel(variant="fitted"), whole.sel(variant="raw"))),

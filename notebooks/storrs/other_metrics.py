@@ -110,7 +110,7 @@ if len(metrics) >= MIN_FOR_CORRELATION:
         "Of the {count} intervals, {significant} exclude zero. The widest spans {width:.2f} of the "
         "possible 2.",
         count=len(found),
-        significant=sum(correlation.significant for correlation in found),
+        significant=sum(correlation.significant for correlation in found) or "none",
         width=np.nanmax([correlation.high - correlation.low for correlation in found]),
     )
 else:

@@ -150,8 +150,10 @@ if sets[0].reweightable:
     )
     ratio = errors.corrected / errors.both
     chapter.say(
-        "On these data the correction shrinks the standard errors by at most {most:.0%}. Where it "
-        "changes nothing, the two single-factor variances leave no excess to put down to noise.",
+        "On these data the correction shrinks the standard errors by at most {most:.1%}."
+        if ratio.min() < 0.9995
+        else "On these data the correction changes nothing: the two single-factor variances leave "
+        "no excess to put down to noise.",
         most=1 - ratio.min(),
     )
 else:

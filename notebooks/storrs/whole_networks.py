@@ -16,10 +16,10 @@
 # %% [markdown]
 # # Whole networks: training and fitting together
 #
-# This is the central result of {cite:t}`storrs2020`, their Figure 6. Training helps, fitting helps,
-# the two together help more than their sum, and after both, every architecture is about as good as
-# any other. Each of those statements needs a different kind of test. The chapter runs in about ten
-# seconds from stored scores.
+# This is the central result of {cite:t}`storrs2020`, their Figure 6. They report that training
+# helps, that fitting helps, that the two together help more than their sum, and that after both,
+# every architecture is about as good as any other. Each of those statements needs a different kind
+# of test. The chapter runs in about ten seconds from stored scores.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -37,7 +37,7 @@ from scipy.stats import ttest_1samp
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.stages.storrs import load_recipes
 from rsa_utils.pipeline.storrs_page import introduce, judge_recipes
-from rsa_utils.pipeline.verdicts.common import p_text
+from rsa_utils.pipeline.text import p_text
 from rsa_utils.pipeline.verdicts.whole_networks import fitting_claims
 from rsa_utils.plots.model_scores import plot_equivalence, plot_whole_networks
 from rsa_utils.stats import whole_networks as tests
@@ -72,7 +72,9 @@ summary = summarise(whole).drop_vars("sd")
 summary["p: ceiling > score"] = p_greater(scores.lower, whole)
 summary["explainable share"] = explainable_share(whole, scores.ceiling)
 chapter.table(
-    summary.to_dataframe().dropna(subset="mean"), "Trained models, with 95% bootstrap intervals."
+    summary.to_dataframe().dropna(subset="mean"),
+    "Trained models, with 95% bootstrap intervals.",
+    resamples=len(scores.lower),
 )
 
 # %% [markdown]
@@ -122,7 +124,9 @@ if gains is None:
 else:
     shown = gains.drop(columns="p").map("{:.1%}".format, na_action="ignore").assign(p=gains.p)
     chapter.table(
-        shown, "The explainable share before and after each step, averaged over networks."
+        shown,
+        "The explainable share before and after each step, averaged over networks.",
+        resamples=len(scores.lower),
     )
 
 # %% [markdown]
@@ -154,12 +158,12 @@ else:
     chapter.left_out("The equivalence test", "it needs two models")
 for variant, table in pairs.items():
     chapter.say(
-        "Pairs of {variant} models that are significantly inside ±{margin:.3f}: {inside} of "
-        "{count}. Significantly outside: {outside}.",
+        "Of the {count} pairs of {variant} models, {inside} lie significantly inside "
+        "±{margin:.3f}, and {outside} significantly outside.",
         count=len(table),
         variant=variant,
         inside=table.equivalent.sum(),
-        outside=table.outside.sum(),
+        outside=table.outside.sum() or "none",
         margin=margin,
     )
 
@@ -172,8 +176,10 @@ for variant, table in pairs.items():
 # %% tags=["remove-input"]
 if spread := tests.spread_test(scores):
     chapter.say(
-        "The differences are {direction} after fitting: Cohen's d = {d:.2f}, {p} (one-tailed).",
+        "The differences are {direction} after fitting{doubt}: Cohen's d = {d:.2f}, {p} "
+        "(one-tailed).",
         direction="smaller" if spread[0] > 0 else "larger",
+        doubt=", but not significantly" * bool(spread[0] > 0 and spread[1] >= 0.05),
         d=spread[0],
         p=p_text(spread[1]),
     )

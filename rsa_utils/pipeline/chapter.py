@@ -3,16 +3,17 @@
 import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 from IPython import get_ipython
 from IPython.display import HTML, display
 
 from rsa_utils.errors import InputError, suggest
-from rsa_utils.pipeline.claims import Claim
-from rsa_utils.pipeline.page import Page, table_html
+from rsa_utils.pipeline.claims import Claim, claim_card
+from rsa_utils.pipeline.page import Page
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import user_store
@@ -35,15 +36,12 @@ class Chapter(Page):
 
     def claims(self, claims: Iterable[Claim]) -> None:
         """Show claims and hand them to the scorecard, if the study is about the papers."""
-        rows = [asdict(claim) for claim in claims]
-        if not (rows and self.study.papers):
+        claims = list(claims)
+        if not (claims and self.study.papers):
             return
-        table = pd.DataFrame(rows)
-        recipe = ["recipe"] if table.recipe.nunique() > 1 else []
-        shown = table[["claim", "published", "recomputed", *recipe, "verdict"]].copy()
-        shown.loc[table.claim == table.claim.shift(), ["claim", "published"]] = ""
-        caption = "The paper's claims beside this run. The scorecard gives each rule and its data."
-        display(HTML(table_html(shown, caption)), metadata={"claims": rows})
+        self.say("The paper's claims, by the [scorecard](../../book/scorecard.md)'s rules:")
+        cards = (claim_card(list(same)) for _, same in groupby(claims, attrgetter("claim")))
+        display(HTML("".join(cards)), metadata={"claims": list(map(asdict, claims))})
 
 
 def open_chapter(**settings: str) -> Chapter:

@@ -1,6 +1,8 @@
 """A paper's claim, set beside the recomputed result and judged by a stated rule."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Literal
 
 Verdict = Literal["replicates", "differs", "not testable on this data"]
@@ -40,3 +42,24 @@ def judge(holds: bool | None) -> Verdict:
     if holds is None:
         return NOT_TESTABLE
     return "replicates" if holds else "differs"
+
+
+def claim_card(judged: Sequence[Claim], link: str = "", with_rule: bool = False) -> str:
+    """One claim as HTML, with a line for each recipe or data set that it was judged on."""
+    first = judged[0]
+    style = first.verdict.split()[0] if len({each.verdict for each in judged}) == 1 else "mixed"
+    place = escape(f"Figure {first.figure}" if first.figure[:1].isdigit() else first.figure)
+    place = f'<a href="{link}">{place}</a>' if link else place
+    outcomes = "".join(
+        f"<li><b>{each.verdict}</b> ({escape(each.recipe)}): {escape(each.recomputed)}</li>"
+        for each in judged
+    )
+    card = f"<p><b>{escape(first.claim)}</b> ({place}). Published: {escape(first.published)}.</p>"
+    card += f"<ul>{outcomes}</ul>"
+    if with_rule:
+        data = escape(" / ".join(dict.fromkeys(each.data for each in judged)))
+        card += f"<p><i>Rule:</i> {escape(first.rule.rstrip('.'))}. <i>Data:</i> {data}.</p>"
+    # A blank line would end the HTML inside a Markdown page.
+    return (
+        f'<div class="claim {style} tex2jax_ignore mathjax_ignore">{" ".join(card.split())}</div>'
+    )

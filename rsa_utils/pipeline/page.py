@@ -16,7 +16,7 @@ from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from rsa_utils.errors import DataUnavailable
-from rsa_utils.pipeline.text import fill_markdown
+from rsa_utils.pipeline.text import fill_markdown, p_text
 from rsa_utils.plots.style import save_figure
 
 # Set by `rsa-book build` to the folder that collects a page's figures.
@@ -47,9 +47,14 @@ class Page:
         image = f'<img src="{source}" alt="{escape(alt)}" width="{width}">'
         display(HTML(f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"))
 
-    def table(self, table: pd.DataFrame, caption: str, digits: int = 3) -> None:
-        """Show a table with a plain-text caption. Its index is shown unless it just counts rows."""
-        display(HTML(table_html(table, caption, digits)))
+    def table(
+        self, table: pd.DataFrame, caption: str, digits: int = 3, resamples: int = 10_000
+    ) -> None:
+        """Show a table with a plain-text caption. Its index is shown unless it just counts rows.
+
+        Columns named "p" or "p: ..." claim no more precision than `resamples` can give.
+        """
+        display(HTML(table_html(table, caption, digits, resamples)))
 
     @contextmanager
     def needs_download(self, what: str) -> Iterator[None]:
@@ -60,7 +65,7 @@ class Page:
             self.left_out(what, "it needs raw data that could not be downloaded")
 
 
-def table_html(table: pd.DataFrame, caption: str, digits: int = 3) -> str:
+def table_html(table: pd.DataFrame, caption: str, digits: int = 3, resamples: int = 10_000) -> str:
     """An HTML table in which every cell is text."""
     if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
         table = table.rename_axis(
@@ -68,7 +73,11 @@ def table_html(table: pd.DataFrame, caption: str, digits: int = 3) -> str:
         )
         table = table.reset_index(allow_duplicates=True)
     numbers = table.select_dtypes("floating")
-    p_values = {name: "{:.2g}".format for name in numbers if re.match(r"p($|:)", str(name))}
+
+    def short_p(p: float) -> str:
+        return p_text(p, resamples).removeprefix("p ").removeprefix("= ").replace(" ", "")
+
+    p_values = {name: short_p for name in numbers if re.match(r"p($|:)", str(name))}
     with pd.option_context("display.max_colwidth", None):
         body = table.rename_axis(columns=[None] * table.columns.nlevels).to_html(
             index=False,
@@ -77,6 +86,7 @@ def table_html(table: pd.DataFrame, caption: str, digits: int = 3) -> str:
             formatters=p_values,
             float_format=f"{{:.{digits}f}}".format,
         )
+    body = re.sub(r"(?<=\w{6}\.)(?=[a-z])", "<wbr>", body)  # lets long names of layers wrap
     return (
         f'<figure class="book-table tex2jax_ignore mathjax_ignore"><div>{body}</div>'
         f"<figcaption>{escape(caption)}</figcaption></figure>"

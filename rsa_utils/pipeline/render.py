@@ -63,6 +63,10 @@ def _stage_notebook(executed: Path, staged: Path, unlink: Callable[[str], str]) 
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags}
+        if "hide-cell" in cell.metadata.tags:
+            what = "parameters" if "parameters" in cell.metadata.tags else "set-up"
+            prompts = {f"code_prompt_{verb.lower()}": f"{verb} {what}" for verb in ("Show", "Hide")}
+            cell.metadata.mystnb = prompts
         if cell.cell_type == "markdown":
             cell.source = unlink(cell.source)
         if cell.cell_type == "code":  # warnings name files too

@@ -8,8 +8,7 @@ from typing import get_args
 import nbformat
 import pandas as pd
 
-from rsa_utils.pipeline.claims import STORRS, Claim, Verdict
-from rsa_utils.pipeline.text import fill_markdown
+from rsa_utils.pipeline.claims import STORRS, Claim, Verdict, claim_card
 
 
 def collect_claims(folder: Path, notebooks: Sequence[str]) -> pd.DataFrame:
@@ -32,9 +31,10 @@ def page_inserts(claims: pd.DataFrame) -> dict[str, str]:
     inserts, scorecard = {"verdicts": _count_verdicts(claims)}, []
     for paper, of_paper in claims.groupby("paper", sort=False):
         scorecard.append(f"## {paper}\n")
-        for (_, text), rows in of_paper.groupby(["page", "claim"], sort=False):
-            inserts[text] = _entry(rows, with_rule=False)
-            scorecard.append(_entry(rows, with_rule=True))
+        for (page, text), rows in of_paper.groupby(["page", "claim"], sort=False):
+            judged = [Claim(**row) for row in rows.drop(columns="page").to_dict("records")]
+            inserts[text] = claim_card(judged, f"../{page}.html")
+            scorecard.append(claim_card(judged, f"../{page}.html", with_rule=True) + "\n")
     return inserts | {"claims": "\n".join(scorecard)}
 
 
@@ -46,19 +46,3 @@ def _count_verdicts(claims: pd.DataFrame) -> str:
         counts = (str((rows.verdict == verdict).sum()) for verdict in verdicts)
         lines.append(f"| {paper} | {recipe} | {' | '.join(counts)} |")
     return "\n".join(lines) if len(claims) else ""
-
-
-def _entry(rows: pd.DataFrame, with_rule: bool) -> str:
-    """One claim, with a line for each recipe or data set that it was judged on."""
-    first = rows.iloc[0]
-    style = first.verdict.split()[0] if rows.verdict.nunique() == 1 else "mixed"
-    place = f"Figure {first.figure}" if first.figure[:1].isdigit() else first.figure
-    heading = fill_markdown("**{claim}** ([{place}]", claim=first.claim, place=place)
-    published = fill_markdown("Published: {text}.", text=first.published)
-    lines = [f":::{{div}} claim {style}", f"{heading}(../{first.page}.ipynb)). {published}", ""]
-    for row in rows.to_dict("records"):
-        lines.append(fill_markdown("- **{verdict}** ({recipe}): {recomputed}", **row))
-    if with_rule:
-        data = " / ".join(rows.data.unique())
-        lines += ["", fill_markdown("*Rule:* {rule} *Data:* {data}", rule=first.rule, data=data)]
-    return "\n".join([*lines, ":::", ""])

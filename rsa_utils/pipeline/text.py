@@ -42,6 +42,15 @@ def join_words(words: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]])) or "none"
 
 
+def p_text(p: float, resamples: int = 10_000) -> str:
+    """A p-value, claiming no more precision than its number of resamples can give.
+
+    >>> p_text(0.0, 200), p_text(0.0312)
+    ('p < 0.005', 'p = 0.031')
+    """
+    return f"p < {1 / resamples:.2g}" if p < 1 / resamples else f"p = {p:.2g}"
+
+
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     formula = r"^(?![-+]?\d*\.?\d+$)(?=[-+=@\t\r])"

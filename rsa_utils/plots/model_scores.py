@@ -92,7 +92,7 @@ def plot_reduction(score_sets: Mapping[str, ScoreSet]) -> Figure:
         means = scores.whole.sel(model=list(scores.reweightable)).mean("bootstrap")
         labels = [VARIANT_LABELS[variant] for variant in means.variant.values]
         for (training, colour), (index, name) in product(
-            (("untrained", GREY), ("trained", BLUE)), enumerate(means.model.values)
+            (("untrained", GREY), ("trained", BLUE)), enumerate(sorted(means.model.values))
         ):
             style = {"color": colour, "marker": _marker(index), "linewidth": 0.9}
             panel.plot(labels, means.sel(model=name, training=training), **style)
@@ -100,7 +100,7 @@ def plot_reduction(score_sets: Mapping[str, ScoreSet]) -> Figure:
         panel.set(title=title, xlim=(-0.3, 2.3))
     axes[0].set_ylabel(SCORE_LABEL)
     colours = {"trained": BLUE} | ({"untrained": GREY} if scores.twins else {})
-    _legend(figure, colours, list(means.model.values))
+    _legend(figure, colours, sorted(means.model.values))
     return figure
 
 
@@ -109,7 +109,7 @@ def plot_relations(panels: Mapping[str, Mapping[str, Relation]]) -> Figure:
     width = min(7.6, 2.0 + 3.2 * len(panels))
     figure, axes = new_figure(1, len(panels), height=3.9, width=width, sharey=True)
     relations = [relation for panel in panels.values() for relation in panel.values()]
-    names = list(dict.fromkeys(name for relation in relations for name in relation.points.index))
+    names = sorted({name for relation in relations for name in relation.points.index})
     for panel, (label, by_variant) in zip(axes, panels.items(), strict=True):
         for variant, relation in by_variant.items():
             _draw_relation(panel, relation, TRAINED[variant], names)

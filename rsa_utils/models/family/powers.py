@@ -38,7 +38,9 @@ def scaled_power(x: torch.Tensor, exponent: float, shift: torch.Tensor) -> torch
     # In one sweep, this takes a third of the time of torch's steps, and a seventh of its `pow`.
     values = x.permute(0, 2, 3, 1).contiguous()
     powers = torch.empty_like(values)
-    _sweep(values.flatten(1).numpy(), powers.flatten(1).numpy(), np.float32(exponent), shift.numpy())
+    _sweep(
+        values.flatten(1).numpy(), powers.flatten(1).numpy(), np.float32(exponent), shift.numpy()
+    )
     return powers.permute(0, 3, 1, 2)
 
 

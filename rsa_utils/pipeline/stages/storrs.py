@@ -118,6 +118,7 @@ def _describe(study: Study, recipe: Recipe) -> str:
     parts = [describe_brain(rsa.brain.data) + " (a substitute)" * study.papers]
     if rsa.networks and rsa.reference_images:
         source = Path(rsa.reference_images).name
+        source = {"caltech101": "Caltech-101"}.get(source, source)
         parts.append(f"components from {rsa.reference_count or 'all'} pictures of {source}")
     elif rsa.networks:
         parts.append("components from the stimuli themselves")

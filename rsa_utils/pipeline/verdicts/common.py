@@ -21,12 +21,3 @@ def judged(
     return Claim(
         STORRS, figure, claim, published, recomputed, scores.data, scores.recipe, verdict, rule
     )
-
-
-def p_text(p: float, resamples: int = 10_000) -> str:
-    """A p-value, claiming no more precision than its number of resamples can give.
-
-    >>> p_text(0.0, 200), p_text(0.0312)
-    ('p < 0.005', 'p = 0.031')
-    """
-    return f"p < {1 / resamples:.2g}" if p < 1 / resamples else f"p = {p:.2g}"

@@ -5,7 +5,8 @@ import pandas as pd
 from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
 from rsa_utils.models.published import published_values
 from rsa_utils.pipeline.claims import Claim
-from rsa_utils.pipeline.verdicts.common import judged, p_text
+from rsa_utils.pipeline.text import p_text
+from rsa_utils.pipeline.verdicts.common import judged
 from rsa_utils.rsa.scores import ScoreSet
 from rsa_utils.stats.bootstrap import ALPHA
 from rsa_utils.stats.whole_networks import MIN_FOR_CORRELATION, Relation, depth_correlation, relate

@@ -3,7 +3,8 @@
 from functools import partial
 
 from rsa_utils.pipeline.claims import Claim
-from rsa_utils.pipeline.verdicts.common import judged, p_text
+from rsa_utils.pipeline.text import p_text
+from rsa_utils.pipeline.verdicts.common import judged
 from rsa_utils.rsa.scores import ScoreSet
 from rsa_utils.stats.bootstrap import ALPHA, p_greater, summarise
 from rsa_utils.stats.layers import summarise_layers
@@ -100,7 +101,9 @@ def _raw_layer_claims(scores: ScoreSet) -> list[Claim]:
             "peak at 50 to 75% of the depth",
             "In more than half of the networks, the best layer is in the second half but not last.",
             (
-                f"{late} of {len(table)} networks; median peak at {table.depth.median():.0%}",
+                f"{late} of {len(table)} networks; median peak at {table.depth.median():.0%}"
+                if len(table) > 1
+                else f"peak at {table.depth.item():.0%}",
                 late > len(table) / 2,
             ),
         ),

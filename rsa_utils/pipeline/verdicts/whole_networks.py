@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 
 from rsa_utils.pipeline.claims import Claim
-from rsa_utils.pipeline.verdicts.common import judged, p_text
+from rsa_utils.pipeline.text import p_text
+from rsa_utils.pipeline.verdicts.common import judged
 from rsa_utils.rsa.scores import ScoreSet
 from rsa_utils.stats import whole_networks as tests
 from rsa_utils.stats.bootstrap import ALPHA, p_greater
