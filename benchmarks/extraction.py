@@ -1,12 +1,13 @@
 """From activations to components, and from images to components.
 
-    python -m benchmarks.extraction            small sizes
-    python -m benchmarks.extraction --large    all nine networks, then VGG-16 in many passes
-    python -m benchmarks.extraction --vgg      VGG-16 on 3,020 pictures in 4 GB: over an hour a core
+    python -m benchmarks.extraction            the seven networks that fit in memory
+    python -m benchmarks.extraction --vgg      VGG-16 on 3,020 pictures: about an hour of one core
+    python -m benchmarks.extraction --pca      activations to components, against scikit-learn
     python -m benchmarks.extraction --cuda     all nine on a GPU, compared with the CPU
 
 The pictures are Caltech's. Images to components is timed with trained weights for the six networks
 from timm. All other weights are seeded and random, so that they need no download.
+Set RSA_BOOK_JOBS=1 to measure one core.
 """
 
 import argparse
@@ -144,23 +145,18 @@ def against_the_cpu(name: str, reference: int) -> dict[str, object]:
     return row
 
 
-def extraction_cases(mode: str) -> list[Case]:
-    roomy = Resources(memory_gb=4)
+def extraction_cases(mode: str | None) -> list[Case]:
     if mode == "vgg":
-        return [("vgg16", 3020, roomy)]
-    if mode == "large":
-        # A sixteenth of VGG-16's pixels with a sixteenth of the room takes the same passes.
-        scaled = NetworkSpec(name="vgg16", size=56, layers=CATALOGUE["vgg16"].layers[:13])
-        tight = Resources(memory_gb=2.6, scratch_gb=1)
-        return [*((name, 300, roomy) for name in CATALOGUE), (scaled, 3020, tight)]
-    on_disk = Resources(memory_gb=0.5)
-    return [("resnet18", 300, roomy), ("mobilenet_v2", 300, roomy), ("resnet18", 300, on_disk)]
+        return [("vgg16", 3020, Resources(memory_gb=14, scratch_gb=50))]
+    small = [name for name in CATALOGUE if name not in ("vgg16", "inception_resnet_v2")]
+    in_memory = [(name, 300, Resources(memory_gb=12)) for name in small]
+    return [*in_memory, ("resnet18", 300, Resources(memory_gb=0.5, scratch_gb=0.7))]
 
 
-def pca_rows(large: bool) -> list[dict[str, object]]:
+def pca_rows() -> list[dict[str, object]]:
     network = seeded_network(NetworkSpec(name="resnet18", layers=("layer1.0",), size=112))
     patterns = np.vstack([layer_activations(network, x)["layer1.0"] for x in pictures(3020)])
-    solvers = ["randomized", "arpack", *(["full"] if large else [])]
+    solvers = ["randomized", "arpack"]
     sizes = (STIMULI + 1000, len(patterns))
     return [row for size in sizes for row in against_scikit_learn(patterns[:size], solvers)]
 
@@ -169,7 +165,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    for mode in ("large", "vgg", "cuda"):
+    for mode in ("vgg", "pca", "cuda"):
         parser.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode)
     mode = parser.parse_args().mode
     threads = f"{thread_count()} threads"
@@ -178,13 +174,11 @@ def main() -> None:
             extract(seeded_network("squeezenet"), pictures(4)[0], resources=Resources("cuda"))
             rows = [against_the_cpu(name, 300) for name in CATALOGUE]
             report(f"CUDA, once started, against the CPU with {threads}", rows)
-            return
-        # A spawned process inherits this one's peak memory, so these run while that is low.
-        rows = in_fresh_processes(extraction_cases(mode))
-        report(f"Images to components under both recipes, {threads}", rows)
-        if mode != "vgg":
-            title = f"Activations to components against scikit-learn's PCA, {threads}"
-            report(title, pca_rows(mode == "large"))
+        elif mode == "pca":
+            report(f"Activations to components against scikit-learn's PCA, {threads}", pca_rows())
+        else:
+            rows = in_fresh_processes(extraction_cases(mode))
+            report(f"Images to components under both recipes, {threads}", rows)
 
 
 if __name__ == "__main__":

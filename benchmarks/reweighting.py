@@ -5,8 +5,6 @@ of each of many resamples, since their cost per fold does not depend on the numb
 """
 
 import os
-import subprocess
-import sys
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -16,7 +14,7 @@ import numpy as np
 import rsatoolbox
 from scipy.spatial.distance import pdist, squareform
 
-from benchmarks.timing import best_seconds, report
+from benchmarks.timing import best_seconds, process, report
 from rsa_utils.data.download import fetch
 from rsa_utils.data.rdm_sets import load_rdm_set
 from rsa_utils.data.readers import read_model
@@ -88,18 +86,8 @@ def compare(name, brain, model, offset, folds, resamples, toolbox_resamples=0):
 def command(name, *arguments):
     """The whole `rsa-book fit` process, with an empty result store."""
     with tempfile.TemporaryDirectory() as folder:
-        line = [Path(sys.executable).with_name("rsa-book"), "fit", *arguments, "--out", folder]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        usage = []
-
-        def run():
-            process = subprocess.Popen(line, env=os.environ | {"RSA_UTILS_CACHE": folder}, **quiet)
-            _, status, used = os.wait4(process.pid, 0)
-            assert status == 0
-            usage.append(used)
-
-        seconds = best_seconds(run, 1)
-    return {"command": name, "seconds": seconds, "peak MB": usage[0].ru_maxrss / 1024}
+        seconds, peak = process(Path(folder), "rsa-book", "fit", *arguments, "--out", "out")
+    return {"command": name, "seconds": seconds, "peak MB": peak}
 
 
 def main():
