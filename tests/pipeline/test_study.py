@@ -1,3 +1,6 @@
+import re
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.chapter import study_from_parameters
+from rsa_utils.pipeline.claims import Claim, claim_card
 from rsa_utils.pipeline.contents import choose_contents
 from rsa_utils.pipeline.page import table_html
 from rsa_utils.pipeline.study import load_study
@@ -93,6 +97,27 @@ def test_users_text_stays_text(name):
     (_, inline, _) = MarkdownIt().parse(fill_markdown("{name}", name=name))
     assert [(token.type, token.content) for token in inline.children] == [("text", name)]
     assert "<b>" not in table_html(pd.DataFrame({name: [name]}, index=[name]), name)
+
+
+def test_a_claims_card_keeps_text_and_shows_each_verdict():
+    rows = [
+        Claim("paper", "3", "a <b>claim", "p < 1", "r\n\n= 2", "<i>data", recipe, verdict, "rule")
+        for recipe, verdict in (("adapted", "replicates"), ("literal", "differs"))
+    ]
+    (block,) = MarkdownIt().parse(claim_card(rows, with_rule=True))
+    card = ElementTree.fromstring(block.content)
+    assert "mixed" in card.get("class").split()
+    assert ["".join(part.itertext()) for part in (card[0], *card[1], card[2])] == [
+        "a <b>claim (Figure 3). Published: p < 1.",
+        "replicates (adapted): r = 2",
+        "differs (literal): r = 2",
+        "Rule: rule. Data: <i>data.",
+    ]
+
+
+def test_a_table_claims_no_more_precision_than_its_resamples_give():
+    html = table_html(pd.DataFrame({"p": [0, 0.0312]}), "", resamples=200)
+    assert re.findall("<td>(.*)</td>", html) == ["&lt;0.005", "0.031"]
 
 
 def test_formulas_stay_text_in_spreadsheets():
