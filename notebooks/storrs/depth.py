@@ -36,6 +36,7 @@ from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.stages.storrs import load_recipes
 from rsa_utils.pipeline.storrs_page import introduce, judge_recipes
 from rsa_utils.pipeline.verdicts.correlations import depth_claims
+from rsa_utils.pipeline.verdicts.layers import gradient_claims
 from rsa_utils.plots.layer_scores import plot_scores_by_depth
 from rsa_utils.stats.whole_networks import MIN_FOR_CORRELATION, depth_correlation, trained
 
@@ -104,7 +105,7 @@ if found["fitted"]:
         )
 else:
     chapter.left_out("The correlation", f"it needs {MIN_FOR_CORRELATION} networks of varied depth")
-judge_recipes(chapter, recipes, depth_claims)
+judge_recipes(chapter, recipes, gradient_claims, depth_claims)
 
 # %% [markdown]
 # ## What this does and does not show

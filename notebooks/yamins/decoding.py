@@ -214,7 +214,7 @@ if not analyses:
     chapter.left_out("This figure", "nothing could be decoded")
 
 # %% tags=["remove-input"]
-for first, neurons, _, accuracy, levels, _, tests, rivals in analyses[:1]:
+for first, neurons, models, accuracy, levels, _, tests, rivals in analyses[:1]:
     means = accuracy.mean("split").to_pandas()
 
     def quote(*names, level=levels[-1], means=means):
@@ -227,6 +227,13 @@ for first, neurons, _, accuracy, levels, _, tests, rivals in analyses[:1]:
         both = ", ".join(quote("V4 neurons", level=level) for level in ends)
         falls = contest(compare_over_splits(v4, [ends], TEST_FRACTION), ends[0], ends[1:], both)
     hmax = ["HMAX"] if levels[-1] == "high" else []
+    curves = pd.DataFrame({s.name: m.by_examples.mean("split").to_series() for s, m in models})
+    robust = "not computed", None
+    if "HMO" in curves and rivals:
+        leads = curves["HMO"] > curves[[s.name for s, _ in models if s.kind == "control"]].max(
+            axis=1
+        )
+        robust = f"it leads at {leads.sum()} of {len(leads)} sizes", bool(leads.all())
     rows = [
         (
             "Decoding from V4 falls as the view varies more",
@@ -251,6 +258,26 @@ for first, neurons, _, accuracy, levels, _, tests, rivals in analyses[:1]:
             "by a large margin",
             *contest(tests, "HMO", rivals, quote("HMO", *rivals)),
             "HMO is above the best control at the highest level with p < 0.05",
+        ),
+        (
+            "HMO's lead holds for any number of training examples",
+            "stated in the text",
+            *robust,
+            "Its mean accuracy is above every control's at every size of training set",
+        ),
+        (
+            "IT's lead over V4 remains without translation",
+            "nearly as large",
+            "not computed",
+            None,
+            "No recording has a set of images without translation",
+        ),
+        (
+            "At low variation, V4 and the controls approach IT and human accuracy",
+            "they approach it",
+            "not computed",
+            None,
+            "Needs human accuracy, and both areas' responses to low-variation images",
         ),
         (
             "IT and HMO match human accuracy at every level of variation",

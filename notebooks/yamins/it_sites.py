@@ -32,6 +32,7 @@ overrides = {}
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from sklearn.cross_decomposition import PLSRegression
 
 from rsa_utils.data.simulated_neurons import simulate_recordings
@@ -42,10 +43,12 @@ from rsa_utils.encoding import (
     held_out_splits,
     neural_predictivity,
 )
+from rsa_utils.encoding.splits import TEST_FRACTION
 from rsa_utils.pipeline import site_panels as panels
 from rsa_utils.pipeline.chapter import open_chapter
 from rsa_utils.pipeline.claims import YAMINS, Claim, judge
 from rsa_utils.pipeline.stages.encoding_results import population_scores
+from rsa_utils.stats.paired import compare_over_splits
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")
 main = [
@@ -175,6 +178,13 @@ for scores in populations:
     score = scores.layers.score
     hmax_v2 = tests.query("first == 'HMAX' and second == 'V2-like'").p
     rises = all(score[lower] < score[upper] for lower, upper in pairwise(hmo))
+    above_chance = "not computed", None
+    if observers:
+        r = scores.stacked("r").sel(label=observers[0]).median("site").values
+        against_zero = compare_over_splits(
+            pd.DataFrame({"r": r, "0": 0}), [("r", "0")], TEST_FRACTION
+        )
+        above_chance = panels.contest(against_zero, "r", ["0"], f"r = {r.mean():.2f}")
     rows = [
         (
             "HMO's top layer explains about half the variance of the median IT site",
@@ -216,6 +226,12 @@ for scores in populations:
             scores.quote("HMAX", "V2-like"),
             hmax_v2.item() >= 0.05 if len(hmax_v2) and scores.is_population else None,
             "p ≥ 0.05 over sites; needs an IT population, as one site's test shows little",
+        ),
+        (
+            "Knowing the category predicts IT above chance",
+            "15% explained",
+            *above_chance,
+            "The median site's r is above 0 in a corrected t-test over splits, with p < 0.05",
         ),
         (
             "Knowing the category predicts IT less well than HMO does",

@@ -110,6 +110,23 @@ chapter.say(
 )
 
 # %% [markdown]
+# The same question can be put to performance itself: does one property decide it?
+
+# %% tags=["hide-input"]
+deciding = predictors.drop(columns="performance").corrwith(scores["performance"], method="spearman")
+decider = deciding.abs().idxmax()
+best_tenth = scores["performance"].nlargest(max(3, len(scores) // 10)).index
+top_depth, all_depth = parameters["depth"][best_tenth].mean(), parameters["depth"].mean()
+chapter.say(
+    """The property that goes most with performance is *{name}*, at {r:.2f}. The best tenth of the
+    random networks have {top:.1f} layers on average, against {overall:.1f} for all of them.""",
+    name=decider,
+    r=deciding[decider],
+    top=top_depth,
+    overall=all_depth,
+)
+
+# %% [markdown]
 # ## Inside the best model
 #
 # The paper's best model, [HMO](hmo.ipynb), is a mixture of networks. The authors asked two things
@@ -161,6 +178,22 @@ chapter.claims(
             judge(bool(own > abs(other)) if len(scores) >= MIN_MODELS else None),
             "Performance correlates positively, and more strongly than any property of the "
             f"architecture. With fewer than {MIN_MODELS} networks there is no verdict.",
+        ),
+        Claim(
+            YAMINS,
+            "S3",
+            "The best networks have more layers, but no one parameter dominates performance",
+            "stated in the text",
+            f"{top_depth:.1f} layers against {all_depth:.1f}; {decider} {deciding[decider]:.2f}",
+            experiments.data(populations[0]),
+            "Spearman correlations over the random draws",
+            judge(
+                bool(top_depth > all_depth and deciding[decider] ** 2 < 0.5)
+                if len(scores) >= MIN_MODELS
+                else None
+            ),
+            "The best tenth are deeper than average, and no property explains half of the variance "
+            f"in rank. With fewer than {MIN_MODELS} networks there is no verdict.",
         ),
         Claim(
             YAMINS,

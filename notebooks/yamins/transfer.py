@@ -223,10 +223,10 @@ chapter.figure(
 )
 
 # %% [markdown]
-# Reweighting can only help if it changes which networks win, and the [last chapter](hmo.ipynb)
-# measured how far the weights move. They move little if most images are mistakes. The top layer is
-# a trade as well. It pools random filters over the whole image, so it gains tolerance to position
-# and loses detail.
+# Reweighting can only help if it changes which networks win, and the
+# [chapter on HMO](hmo.ipynb) measured how far the weights move. They move little if most images are
+# mistakes. The top layer is a trade as well. It pools random filters over the whole image, so it
+# gains tolerance to position and loses detail.
 #
 # ## Does screening accuracy transfer?
 
@@ -308,8 +308,8 @@ chapter.claims(
 # The error bars cover the choice of test images, for this one run of HMO. Another seed finds other
 # networks, and no test here speaks for those. The mixture chosen without weights still comes from a
 # search that the weights steered, so it isolates their effect on what is *kept*, and not on what is
-# *tried*. Our HMO also sees small images after a short search, so a weak result here is no evidence
-# against the paper's model.
+# *tried*. Our HMO also sees small images, and is our own design, so a weak result here is no
+# evidence against the paper's model.
 #
 # ```{exercise}
 # :label: transfer-shared-noise

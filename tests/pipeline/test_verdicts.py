@@ -45,7 +45,7 @@ def verdicts(scores, *rules):
     return {claim.claim: claim.verdict for rule in rules for claim in rule(scores)}
 
 
-LAYERS = (layers.training_claims, layers.reweighting_claims)
+LAYERS = (layers.training_claims, layers.reweighting_claims, layers.gradient_claims)
 
 
 def test_planted_effects_replicate():
@@ -54,7 +54,8 @@ def test_planted_effects_replicate():
         scores, *LAYERS, whole_networks.fitting_claims, whole_networks.reduction_claims
     )
     assert [claim for claim, verdict in found.items() if verdict != "replicates"] == [
-        "The share of explainable variance that trained, fitted networks explain"
+        "Only in MobileNet does training improve most layers",
+        "The share of explainable variance that trained, fitted networks explain",
     ]
     gains = explained_gains(scores).gain
     np.testing.assert_allclose(gains, np.square([2, 1.8, 0.39 / 0.2, 0.39 / 0.18]) - 1, rtol=0.01)
@@ -68,6 +69,16 @@ def test_significant_effects_in_the_wrong_direction_differ():
     for claim, verdict in found.items():
         if any(word in claim for word in ("improves", "helps", "raises", "cannot be told")):
             assert verdict == "differs", claim
+
+
+def test_claims_that_single_out_one_network():
+    scores = score_set([0.2, 0.25, 0.39], [0.3, 0.15, 0.18])
+    scores.models["MobileNet-v2"].untrained["score"] *= 0
+    found = verdicts(scores, *LAYERS)
+    assert found["Only in MobileNet does training improve most layers"] == "replicates"
+    scores.models["AlexNet"].trained["score"][:, :2] = 1
+    found = verdicts(scores, *LAYERS)
+    assert found["Within each network, fitted layers improve with depth"] == "differs"
 
 
 def test_planted_correlations_across_networks_are_found():

@@ -3,7 +3,7 @@
 from functools import partial
 
 from rsa_utils.pipeline.claims import Claim
-from rsa_utils.pipeline.text import p_text
+from rsa_utils.pipeline.text import join_words, p_text
 from rsa_utils.pipeline.verdicts.common import judged
 from rsa_utils.rsa.scores import ScoreSet
 from rsa_utils.stats.bootstrap import ALPHA, p_greater, summarise
@@ -12,6 +12,7 @@ from rsa_utils.stats.whole_networks import trained
 
 PUBLISHED_SQUARED_CEILING = 0.16
 VIRTUALLY_ALL = 0.8
+MOBILENET = "MobileNet-v2"
 
 
 def training_claims(scores: ScoreSet) -> list[Claim]:
@@ -21,12 +22,24 @@ def training_claims(scores: ScoreSet) -> list[Claim]:
     def most(count: int) -> tuple[str, bool]:
         return f"{count} of {len(table)} networks", count > len(table) / 2
 
+    mostly = None
+    if MOBILENET in table.index and len(table) > 1:
+        names = list(table.index[table.significantly_higher > table.layers / 2])
+        mostly = f"most layers gain in {join_words(names)}", names == [MOBILENET]
+
     return [
         claim(
             "Training significantly improves some layers",
             "5 of 9 networks",
             "More than half of the networks have a layer that beats its untrained twin (p < 0.05).",
             most((table.significantly_higher > 0).sum()) if len(table) else None,
+        ),
+        claim(
+            "Only in MobileNet does training improve most layers",
+            "1 of 9 networks",
+            "In MobileNet, and in no other network, more than half of the layers beat their "
+            "untrained twin (p < 0.05).",
+            mostly,
         ),
         claim(
             "Untrained layers score more alike than trained ones",
@@ -56,6 +69,25 @@ def reweighting_claims(scores: ScoreSet) -> list[Claim]:
             "ceiling.",
             (f"in {reached} of {len(table)} networks", reached > 0),
         ),
+    ]
+
+
+def gradient_claims(scores: ScoreSet) -> list[Claim]:
+    """Figure 5, within networks."""
+    rises = []
+    for model in scores.networks.values():
+        means = model.layers("fitted").mean("bootstrap").values
+        early = model.depth < model.depth[-1] / 2
+        rises += [means[~early].mean() > means[early].mean()] if early.any() else []
+    return [
+        judged(
+            scores,
+            "5",
+            "Within each network, fitted layers improve with depth",
+            "in all 9 networks",
+            "In every network, the layers in the deeper half have the higher mean score.",
+            (f"in {sum(rises)} of {len(rises)} networks", all(rises)) if rises else None,
+        )
     ]
 
 
