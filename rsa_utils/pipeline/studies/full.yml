@@ -19,15 +19,12 @@ encoding:
   recordings: [cowley_v4_210325, kar_it_site]
   replications: [cowley_v4_201016, cowley_v4_190923, cowley_v4_210621]
   it_rdms: [kriegeskorte92_monkey, hvm_fixture]
-  networks: [resnet18, mobilenet_v2]
-  replication_networks: 1
+  networks: [resnet18, mobilenet_v2, resnet50, densenet201, vgg16, inception_resnet_v2]
   image_size: 112
   repeats: 10
   search:
-    candidates: 40
-    batch: 4
-    hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
-    hmo_points: 6
+    candidates: 700
+    hmo: {components: 10, candidates_per_round: 30, screening_views: 125}
     random_mixtures: 3
-    probed_components: 3
-    test_views: {low: 4, medium: 8, high: 20, centred: 8}
+    probed_components: 5
+    test_views: {low: 10, medium: 10, high: 20, centred: 10}
