@@ -23,8 +23,10 @@ encoding:
   image_size: 112
   repeats: 10
   search:
-    candidates: 700
-    hmo: {components: 10, candidates_per_round: 30, screening_views: 125}
+    candidates: 40
+    batch: 4
+    hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
+    hmo_points: 6
     random_mixtures: 3
-    probed_components: 5
-    test_views: {low: 10, medium: 10, high: 20, centred: 10}
+    probed_components: 3
+    test_views: {low: 4, medium: 8, high: 20, centred: 8}

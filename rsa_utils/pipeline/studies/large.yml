@@ -23,6 +23,7 @@ encoding:
   repeats: 10
   search:
     candidates: 700
+    batch: 4
     hmo: {components: 10, candidates_per_round: 30, screening_views: 125}
     random_mixtures: 3
     probed_components: 5
