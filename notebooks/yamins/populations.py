@@ -255,9 +255,9 @@ else:
 
 # %% tags=["remove-input"]
 # An IT population is the paper's subject. Failing that, the first population stands in.
-for scores, found, tables, ceilings in sorted(outcomes, key=lambda o: o[0].population.area != "IT")[
-    :1
-]:
+of_it = [outcome for outcome in outcomes if outcome[0].population.area == "IT"]
+if outcomes:
+    scores, found, tables, ceilings = (of_it or outcomes)[0]
     is_it, level = scores.population.area == "IT", scores.own.attrs["rdm_level"]
     hmo = scores.of_kind("hmo")[-1] if is_it and scores.of_kind("hmo") else scores.best_of("hmo")
     rows = []
