@@ -40,6 +40,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/scorecard
+      - file: book/differences
       - file: book/glossary
       - file: book/instructors
       - file: book/references
@@ -87,5 +88,6 @@ meta:
     notebooks/yamins/performance_predictivity: *search
     book/references: {always: true}
     book/scorecard: {papers_only: true}
+    book/differences: {papers_only: true}
     book/instructors: {needs: [primer]}
     docs: {papers_only: true}

@@ -75,7 +75,7 @@ weights /= weights.sum()
 second = (wrong @ weights).argmin()
 
 assert boost(wrong, per_round=2, classes=2).kept == [first, second]
-int(first), int(second)
+print(f"kept: row {first + 1}, then row {second + 1}")
 
 # %% [markdown]
 # Under the new weights the runner-up is useless, and a weaker network with *different* mistakes
@@ -120,7 +120,7 @@ chapter.figure(
 # %%
 text = mixture.model_dump_json()
 assert Mixture.model_validate_json(text) == mixture
-f"{len(text) / 1000:.0f} kB"
+print(f"{len(text) / 1000:.0f} kB")
 
 # %% [markdown]
 # ## Does the reweighting have anything to work with?

@@ -107,7 +107,8 @@ def coverage(samples, size=8):
 
 exact = coverage(100)
 np.testing.assert_allclose(exact.mean(), 0.125, atol=1e-3)
-{f"error with {n} × {n}": np.abs(coverage(n) - exact).max().round(2).item() for n in (1, 3)}
+for n in (1, 3):
+    print(f"largest error with {n} × {n}: {np.abs(coverage(n) - exact).max():.2f}")
 
 # %% [markdown]
 # ## No shortcut through brightness
@@ -144,7 +145,7 @@ chapter.say(
 screening = draw_scenes("screen", seed=chapter.study.seed)
 for label in ("category", "object"):
     assert set(screening[label]).isdisjoint(scenes[label])
-len(screening), sorted(set(screening["category"]))
+print(f"{len(screening):,} images of", ", ".join(sorted(set(screening["category"]))))
 
 # %% tags=["hide-input"]
 with chapter.needs_download("The figure of the screening objects"):

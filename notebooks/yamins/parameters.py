@@ -56,10 +56,10 @@ populations = list(experiments.populations)
 
 # %% tags=["hide-input"]
 examples = ["depth", *parameters.filter(regex=r"layer[12]\.(filter\.count|pool\.exponent)")]
+drawn = parameters[examples].join(scores[["performance", populations[0]]]).head(5)
 chapter.table(
-    parameters[examples].join(scores[["performance", populations[0]]]).head(5),
-    "Five random networks: a few of their parameters, and their two scores.",
-    digits=2,
+    drawn.map("{:.3g}".format, na_action="ignore").set_axis(list("ABCDE")[: len(drawn)]).T,
+    "The first random networks: a few of their parameters, and their two scores.",
 )
 
 # %% [markdown]

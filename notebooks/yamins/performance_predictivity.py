@@ -103,7 +103,8 @@ def explained(features):
     return round(fit.r.mean().item() ** 2, 2)
 
 
-{"labels alone": explained(labels), "labels and the rest": explained(np.hstack([labels, other]))}
+print("explained by the labels alone:", explained(labels))
+print("by the labels and the rest:", explained(np.hstack([labels, other])))
 
 # %% [markdown]
 # The observer can never explain more than the neuron's categorical share. A model that computes its
@@ -157,7 +158,7 @@ chapter.claims(claims)
 # %% [markdown]
 # ## What this does and does not show
 #
-# A correlation over models depends on which models were invited. Most points here come from one
+# A correlation over models depends on which models were invited. Many points here come from one
 # search, and adding more poor ones would raise r without teaching us anything. The paper's trend is
 # also a claim about IT. An earlier area such as V4 keeps detail about position that a good
 # categoriser discards, so there the trend may flatten or turn down. And our performance axis stops

@@ -178,7 +178,7 @@ for number, scores in enumerate(populations, start=1):
     rdms = {name: result.rdm.sel(generalisation="image") for name, result in shown.items()}
     rdms = {n: m.dropna("row", how="all").dropna("column").values for n, m in rdms.items()}
     chapter.figure(
-        plot_rdms(rdms, columns=4),
+        plot_rdms({scores.short_names.get(n, n): rdm for n, rdm in rdms.items()}, columns=4),
         f"rdms_{number}",
         f"The recorded RDM and those predicted by the best models, for {len(rdms['Recorded'])} "
         f"held-out {level}s of the first split, sorted by any class labels. {scores.data}.",
@@ -192,7 +192,7 @@ for number, scores in enumerate(populations, start=1):
     ceilings = {name: scores.own.ceiling.sel(generalisation=name).values for name in names}
     chapter.figure(
         model_bars(
-            {f"New {name}": table for name, table in tables.items()},
+            {f"New {name}": table.rename(scores.short_names) for name, table in tables.items()},
             "RDM similarity",
             ceilings={f"New {name}": band(ceiling) for name, ceiling in ceilings.items()},
         ),
@@ -210,6 +210,8 @@ for number, scores in enumerate(populations, start=1):
             score=table.score.max(),
             ceiling=ceilings[name].mean(),
         )
+    if any(table.score.max() > ceilings[name].mean() for name, table in tables.items()):
+        chapter.say("As in the simulation, a model fitted to these sites can pass the ceiling.")
     outcomes.append((scores, found, tables, ceilings))
 
 # %% [markdown]

@@ -218,7 +218,13 @@ leaks = [
 ]
 if leaks:
     table = pd.DataFrame(leaks)
-    chapter.table(table, "The median site's held-out r at each model's best layer.", digits=2)
+    for (title, count), rows in table.groupby(["Recording", "Images in groups"], sort=False):
+        chapter.table(
+            rows.drop(columns=["Recording", "Images in groups"]),
+            f"The median site's held-out r at each model's best layer. {title}, in which {count} "
+            "images are in groups.",
+            digits=2,
+        )
     worst = table.loc[(table["r, groups ignored"] - table["r, groups whole"]).idxmax()]
     chapter.say(
         "Ignoring the groups gains most for {model} on {data}: r = {wrong:.2f}, against {r:.2f}.",

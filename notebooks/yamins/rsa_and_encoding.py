@@ -97,7 +97,7 @@ for number, scores in enumerate(populations, start=1):
     chapter.figure(
         score_scatter(table, MEASURES, scores.measure),
         f"rsa_against_encoding_{number}",
-        "Each dot is a layer or a one-layer model. Lines join a model's layers in order, and the "
+        "Dots are layers, and triangles one-layer models. Lines join a model's layers, and the "
         f"square is its top. RSA is the Spearman correlation with the recorded RDM. {scores.data}.",
         alt="Two scatter plots of the encoding score against RSA, before and after fitting.",
     )

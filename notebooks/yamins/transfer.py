@@ -161,7 +161,8 @@ grams = [gram_matrix(features) for features in networks]
 np.testing.assert_allclose(sum(grams), gram_matrix(np.hstack(networks)), atol=1e-8)
 
 splits = held_out_splits(400, repeats=3, strata=category)
-{n: decode(sum(grams[:n]), category, splits).accuracy.mean().round(2).item() for n in (1, 3, 10)}
+for n in (1, 3, 10):
+    print(f"{n} joined: {decode(sum(grams[:n]), category, splits).accuracy.mean().item():.0%}")
 
 # %% [markdown]
 # No boosting was needed for that. So HMO could owe its score to three things: joining networks,
@@ -326,7 +327,8 @@ shared = np.eye(8)[category] + rng.normal(scale=1.5 * np.sqrt(0.9), size=(400, 8
 alike = [
     gram_matrix(shared + rng.normal(scale=1.5 * np.sqrt(0.1), size=(400, 8))) for _ in range(10)
 ]
-{n: decode(sum(alike[:n]), category, splits).accuracy.mean().round(2).item() for n in (1, 3, 10)}
+for n in (1, 3, 10):
+    print(f"{n} joined: {decode(sum(alike[:n]), category, splits).accuracy.mean().item():.0%}")
 
 # %% [markdown]
 # Almost nothing is gained. A mixture is only as useful as its members' mistakes are different,

@@ -126,11 +126,13 @@ if layered:
         }
         for scores, model, best, first, top in peaks
     )
-    chapter.table(
-        summary,
-        "Scores at the first, best and top layer. The last column asks for p < 0.05 in paired "
-        "tests over sites (over splits, if sites are few), Holm-corrected within each recording.",
+    chapter.say(
+        """The tables give the scores at the first, best and top layer. The last column asks for
+        p < 0.05 in paired tests over sites (over splits, if sites are few), Holm-corrected within
+        each recording."""
     )
+    for title, rows in summary.groupby("Recording", sort=False):
+        chapter.table(rows.drop(columns="Recording"), f"{title}.")
     chapter.say(
         "An intermediate layer beats both ends in {count} of these {total} comparisons.",
         count=int((summary["Above both ends"] == "yes").sum()),

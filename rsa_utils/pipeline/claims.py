@@ -45,7 +45,10 @@ def judge(holds: bool | None) -> Verdict:
 
 
 def claim_card(judged: Sequence[Claim], link: str = "", with_rule: bool = False) -> str:
-    """One claim as HTML, with a line for each recipe or data set that it was judged on."""
+    """One claim as HTML, with a line for each recipe or data set that it was judged on.
+
+    A claim that cannot be tested always shows its rule, which gives the reason.
+    """
     first = judged[0]
     style = first.verdict.split()[0] if len({each.verdict for each in judged}) == 1 else "mixed"
     place = escape(f"Figure {first.figure}" if first.figure[:1].isdigit() else first.figure)
@@ -56,7 +59,7 @@ def claim_card(judged: Sequence[Claim], link: str = "", with_rule: bool = False)
     )
     card = f"<p><b>{escape(first.claim)}</b> ({place}). Published: {escape(first.published)}.</p>"
     card += f"<ul>{outcomes}</ul>"
-    if with_rule:
+    if with_rule or first.verdict == NOT_TESTABLE:
         data = escape(" / ".join(dict.fromkeys(each.data for each in judged)))
         card += f"<p><i>Rule:</i> {escape(first.rule.rstrip('.'))}. <i>Data:</i> {data}.</p>"
     # A blank line would end the HTML inside a Markdown page.

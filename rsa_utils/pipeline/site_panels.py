@@ -77,9 +77,9 @@ def show_distributions(chapter: Chapter, scores: PopulationScores, name: str) ->
     if not scores.is_population:
         chapter.left_out("The distribution over sites", f"{scores.title} has too few sites")
         return
-    bars = scores.bars
+    by_site = scores.by_site()[scores.bars.index].rename(columns=scores.short_names)
     chapter.figure(
-        site_distributions(scores.by_site()[bars.index], list(bars["kind"]), scores.measure),
+        site_distributions(by_site, list(scores.bars["kind"]), scores.measure),
         name,
         f"Each dot is a site, and the black line is the median. {scores.data}.",
         alt="A row of dots for each model, showing how its score varies from site to site.",
@@ -98,8 +98,9 @@ def show_bars(chapter: Chapter, scores: PopulationScores, name: str) -> None:
         layers = zip(scores.of_kind("hmo"), PUBLISHED_HMO[area], strict=False)
         published = PUBLISHED_CONTROLS[area] | dict(layers)
         caption += f" Diamonds are the published values, for the paper's {area} sites and models."
+    bars = scores.bars.rename(scores.short_names)
     chapter.figure(
-        model_bars({scores.title: scores.bars}, scores.measure, published=published),
+        model_bars({scores.title: bars}, scores.measure, published=published),
         name,
         caption,
         alt="A horizontal bar for each model, with error bars.",
@@ -112,8 +113,10 @@ def show_tests(chapter: Chapter, tests: pd.DataFrame, test: str) -> None:
     if tests.empty:
         chapter.left_out("The table of paired tests", "there are no two models to compare")
         return
-    shown = tests.assign(p=[f"{p:.2g}" for p in tests["p"]])
-    chapter.table(shown, f"First minus second. Two-sided {test}, with Holm's correction.")
+    shown = tests.rename(columns=str.capitalize).drop(columns="P")
+    shown["p"] = [f"{p:.2g}" for p in tests["p"]]
+    caption = f"The first's score minus the second's. Two-sided {test}, with Holm's correction."
+    chapter.table(shown, caption, digits=2)
 
 
 def wins(tests: pd.DataFrame, first: str | None, others: Sequence[str | None]) -> bool | None:

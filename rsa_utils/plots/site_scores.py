@@ -23,7 +23,8 @@ KIND_COLOURS = {
     "hmo": style.RED,
     "network": style.BLUE,
 }
-_NETWORK_COLOURS = (style.BLUE, style.SKY, style.GREEN, style.ORANGE, style.BLACK)
+_NETWORK_COLOURS = (style.BLUE, style.SKY, style.GREEN, style.ORANGE, style.BLACK, style.PURPLE)
+_MOST_MARKERS = 12  # on one curve; more would hide its neighbours
 
 
 def model_bars(
@@ -111,7 +112,8 @@ def score_scatter(table: pd.DataFrame, panels: Mapping[str, str], label: str) ->
         for model, rows in table.groupby("model", sort=False):
             layered, colour = len(rows) > 1, colours[str(model)]
             name = model if layered else f"{rows['kind'].iloc[0]}s"
-            panel.plot(rows[column], rows["score"], "o-", color=colour, linewidth=0.6, label=name)
+            look = "o-" if layered else "^"
+            panel.plot(rows[column], rows["score"], look, color=colour, linewidth=0.6, label=name)
             if layered:
                 top = rows.iloc[-1]
                 panel.plot(top[column], top["score"], "s", color=colour, mec="black", ms=6)
@@ -135,7 +137,8 @@ def _band(
 ) -> None:
     score, sd = rows["score"], rows["sd"]
     panel.fill_between(x, score - sd, score + sd, color=colour, alpha=0.15, linewidth=0)
-    panel.plot(x, score, marker="o", linestyle=line, color=colour, label=name)
+    marker = "o" if len(rows) <= _MOST_MARKERS else ""
+    panel.plot(x, score, marker=marker, linestyle=line, color=colour, label=name)
 
 
 def _legend(figure: Figure, axes: np.ndarray) -> None:

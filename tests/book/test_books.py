@@ -84,8 +84,9 @@ def test_the_full_book_is_sound_in_a_browser(tmp_path):
     assert list(claims) == CSV_COLUMNS
     assert claims.paper.nunique() == 2
     assert (claims != "").all(axis=None)
-    for name in re.findall("<!-- (.+) -->", (ROOT / "book/index.md").read_text("utf-8"))[1:]:
-        assert name in pages["index"]
+    for page in ("index", "differences"):
+        cited = re.findall("<!-- (.+) -->", (ROOT / f"book/{page}.md").read_text("utf-8"))
+        assert [name for name in cited if name not in pages[page]] in ([], ["verdicts"])
     for kind in ("png", "pdf"):
         assert (tmp_path / f"_build/figures/storrs/training/figure_3.{kind}").exists()
 

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -113,6 +114,8 @@ def test_a_claims_card_keeps_text_and_shows_each_verdict():
         "differs (literal): r = 2",
         "Rule: rule. Data: <i>data.",
     ]
+    assert "Rule" not in claim_card(rows)
+    assert "Rule" in claim_card([replace(rows[0], verdict="not testable on this data")])
 
 
 def test_a_table_claims_no_more_precision_than_its_resamples_give():

@@ -97,6 +97,11 @@ class PopulationScores:
         return self.layers[(self.layers["kind"] != "network") | self.layers["best"]]
 
     @property
+    def short_names(self) -> dict[str, str]:
+        """Networks' labels without the layer, whose name may not fit beside a figure."""
+        return {label: str(self.layers["model"][label]) for label in self.of_kind("network")}
+
+    @property
     def medians(self) -> pd.DataFrame:
         """`bars` as a reader sees them: r, reliability and their ratio side by side."""
         names = {"reliability": "Reliability", "score": self.measure, "sd": "SD over splits"}
