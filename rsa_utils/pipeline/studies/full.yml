@@ -23,7 +23,7 @@ encoding:
   image_size: 112
   repeats: 10
   search:
-    candidates: 40
+    candidates: 122
     batch: 4
     hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
     hmo_points: 6
