@@ -231,7 +231,7 @@ chapter.claims(
 # %%
 value = pd.Series(np.linspace(-1, 1, 201))
 score = 1 - value**2
-round(abs(value.corr(score)), 6)
+print(f"r = {abs(value.corr(score)):.3f}")
 
 # %% [markdown]
 # The score peaks in the middle of the range and falls on both sides. Redrawing the parameter at its

@@ -269,7 +269,8 @@ chapter.claims(claims)
 # %%
 chose, fresh = np.random.default_rng(chapter.study.seed).normal(0.6, 0.01, (2, 1000, 200))
 winner = chose.argmax(axis=1)
-[scores[np.arange(1000), winner].mean().round(3).item() for scores in (chose, fresh)]
+for images, measured in (("the images that chose it", chose), ("fresh images", fresh)):
+    print(f"on {images}: {measured[np.arange(1000), winner].mean():.3f}")
 
 # %% [markdown]
 # The winner looks almost three errors better than it is, and the advantage vanishes on fresh
