@@ -79,7 +79,7 @@ def _varying(descriptors: Mapping[str, Any], preferred: tuple[str, ...]) -> dict
     return {key: value for key, value in labels.items() if len({*value}) > 1 or key in preferred}
 
 
-def _descriptors(rdms: RDMs) -> dict[str, dict[str, list[str]]]:
+def _descriptors(rdms: RDMs) -> dict[str, Any]:
     return {
         "rdm_descriptors": {"subject": list(rdms.names)},
         "pattern_descriptors": {"stimulus": list(rdms.stimuli)} if rdms.stimuli else {},
