@@ -73,7 +73,8 @@ def test_labels_that_differ_are_named(tmp_path):
 def test_greyscale_and_palette(tmp_path):
     grey = reread(Image.fromarray(GREYS), tmp_path / "grey.png")
     np.testing.assert_array_equal(grey, np.dstack([GREYS] * 3))
-    palette = Image.fromarray(COLOURS).quantize(256)
+    palette = Image.fromarray(np.arange(GREYS.size, dtype=np.uint8).reshape(GREYS.shape))
+    palette.putpalette(COLOURS.tobytes())
     np.testing.assert_array_equal(reread(palette, tmp_path / "palette.png"), COLOURS)
 
 
