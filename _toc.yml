@@ -70,17 +70,17 @@ meta:
     Yamins et al. 2014: Encoding models
   pages:
     notebooks/primer: {needs: [primer]}
-    notebooks/storrs: {needs: [rsa.networks, rsa.models], reads: [storrs]}
-    notebooks/storrs/human_it: {needs: [rsa], reads: [brain]}
+    notebooks/storrs: {needs: [rsa.networks, rsa.models], reads: [rsa.storrs]}
+    notebooks/storrs/human_it: {needs: [rsa], reads: [rsa.brain]}
     notebooks/storrs/procedure: {needs: [rsa], reads: []}
-    notebooks/storrs/alexnet: {needs: [rsa.paper_data], reads: [paper_data]}
-    notebooks/storrs/networks: {needs: [rsa.networks], reads: [networks]}
+    notebooks/storrs/alexnet: {needs: [rsa.paper_data], reads: [rsa.paper_data]}
+    notebooks/storrs/networks: {needs: [rsa.networks], reads: [rsa.networks]}
     notebooks/storrs/training: {needs: [rsa.networks]}
     notebooks/storrs/depth: {needs: [rsa.networks]}
     notebooks/storrs/other_metrics: {needs: [rsa.networks], papers_only: true}
-    notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [storrs, brain]}
-    notebooks/yamins: {needs: [encoding], reads: [encoding]}
-    notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search]}
+    notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [rsa.storrs, rsa.brain]}
+    notebooks/yamins: {needs: [encoding], reads: [encoding.sites]}
+    notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search.chapters]}
     notebooks/yamins/searches: *search
     notebooks/yamins/parameters: *search
     notebooks/yamins/hmo: *search

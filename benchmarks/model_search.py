@@ -25,7 +25,7 @@ from rsa_utils.models.family.operations import draw_kernels
 from rsa_utils.models.family.search import propose
 from rsa_utils.models.family.space import SearchSpace, architecture_at
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.search_benchmark import benchmark_stage, score_features
+from rsa_utils.pipeline.stages.search.benchmark import benchmark_stage, score_features
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import Study
 from rsa_utils.threads import thread_count

@@ -26,7 +26,7 @@ from .models.controls import control_features
 from .models.extraction import extract_models
 from .models.grams import layer_grams
 from .models.networks import Network, load_network, untrained_twin
-from .pipeline.book import build_book
+from .pipeline.book.build import build_book
 from .pipeline.study import load_study
 from .rdms import LayeredModel, RDMs
 from .rsa.ceiling import noise_ceiling

@@ -9,7 +9,7 @@ import jupytext
 import pytest
 
 import rsa_utils
-from rsa_utils.pipeline.contents import choose_contents
+from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.study import load_study
 
 ROOT = Path(__file__).parents[1]

@@ -44,10 +44,10 @@ from rsa_utils.encoding import (
     neural_predictivity,
 )
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline import site_panels as panels
-from rsa_utils.pipeline.chapter import open_chapter
-from rsa_utils.pipeline.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.encoding_results import population_scores
+from rsa_utils.pipeline.pages import site_panels as panels
+from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
+from rsa_utils.pipeline.stages.encoding.results import population_scores
 from rsa_utils.stats.paired import compare_over_splits
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")

@@ -33,13 +33,18 @@ import pandas as pd
 
 from rsa_utils.encoding import decode, gram_matrix, held_out_splits
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline.chapter import open_chapter
-from rsa_utils.pipeline.claims import NOT_TESTABLE, YAMINS, Claim, judge
-from rsa_utils.pipeline.site_panels import show_tests
-from rsa_utils.pipeline.stages.encoding_results import over_splits
-from rsa_utils.pipeline.stages.hmo import BEST_SINGLE, HMO
-from rsa_utils.pipeline.stages.hmo_transfer import BOOSTED, RANDOM, UNWEIGHTED, met_networks_stage
-from rsa_utils.pipeline.stages.search_results import (
+from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.pipeline.pages.claims import NOT_TESTABLE, YAMINS, Claim, judge
+from rsa_utils.pipeline.pages.site_panels import show_tests
+from rsa_utils.pipeline.stages.encoding.results import over_splits
+from rsa_utils.pipeline.stages.search.hmo import BEST_SINGLE, HMO
+from rsa_utils.pipeline.stages.search.hmo_transfer import (
+    BOOSTED,
+    RANDOM,
+    UNWEIGHTED,
+    met_networks_stage,
+)
+from rsa_utils.pipeline.stages.search.results import (
     correlation,
     is_positive,
     mixture_accuracy,

@@ -2,12 +2,12 @@
 
 import json
 
-from rsa_utils.pipeline.contents import choose_contents
+from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.paths import RESULTS
 from rsa_utils.pipeline.progress import describe_plan
 from rsa_utils.pipeline.runner import Runner, checked
 from rsa_utils.pipeline.stage import Stage
-from rsa_utils.pipeline.stages.trials import TABLE_KIND
+from rsa_utils.pipeline.stages.search.trials import TABLE_KIND
 from rsa_utils.pipeline.store import Store, read_header, read_result, user_store, write_result
 from rsa_utils.pipeline.study import load_study
 

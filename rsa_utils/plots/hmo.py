@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 
 from rsa_utils.models.hmo.mixture import GRID, Mixture
 from rsa_utils.plots import style
-from rsa_utils.plots.style import new_figure
+from rsa_utils.plots.style import legend_below, new_figure
 
 
 def mixture_diagram(mixture: Mixture) -> Figure:
@@ -56,5 +56,5 @@ def boosting_course(course: xr.Dataset, chance: float) -> Figure:
         panel.set(title=title, xlabel="Trial")
         panel.margins(y=0.1)
     axes[0].set_ylabel("Screening accuracy (%)")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    legend_below(figure, 3)
     return figure

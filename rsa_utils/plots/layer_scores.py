@@ -15,6 +15,7 @@ from rsa_utils.plots.style import (
     TRAINED,
     UNTRAINED,
     draw_ceiling,
+    legend_below,
     new_figure,
     panel_grid,
 )
@@ -51,11 +52,7 @@ def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure
     axes[0].set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
     for panel in axes[::columns]:
         panel.set_ylabel(SCORE_LABEL)
-    entries: dict[str, Any] = {}
-    for panel in panels.values():
-        handles, labels = panel.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=3)
+    legend_below(figure, 3)
     return figure
 
 

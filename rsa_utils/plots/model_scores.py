@@ -20,6 +20,7 @@ from rsa_utils.plots.style import (
     TRAINED,
     UNTRAINED,
     draw_ceiling,
+    legend_below,
     new_figure,
 )
 from rsa_utils.rsa.scores import ScoreSet
@@ -64,7 +65,7 @@ def plot_whole_networks(scores: ScoreSet) -> Figure:
     axes[0].set(ylabel=SCORE_LABEL, xlim=(-0.6, count - 0.4))
     if with_mean:
         axes[1].set(xticks=[0], xticklabels=["mean"], xlim=(-0.6, 0.6))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    legend_below(figure, 5)
     return figure
 
 

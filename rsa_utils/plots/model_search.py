@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rsa_utils.plots import style
 from rsa_utils.plots.site_scores import KIND_COLOURS
-from rsa_utils.plots.style import PAGE_WIDTH, new_figure, panel_grid
+from rsa_utils.plots.style import PAGE_WIDTH, legend_below, new_figure, panel_grid
 
 EXPERIMENT_COLOURS = (style.GREEN, style.BLUE, style.ORANGE)  # in the paper's order
 PERFORMANCE = "Performance (balanced accuracy)"
@@ -38,7 +38,7 @@ def search_progress(tables: Mapping[str, pd.DataFrame], measures: Mapping[str, s
             _dots(panel, table.index + 1, table[column], colour, alpha=0.3)
             panel.plot(table.index + 1, trend, color=colour, label=title)
         panel.set(xlabel="Trial", ylabel=label.replace(", ", ",\n", 1))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    legend_below(figure, 3)
     return figure
 
 

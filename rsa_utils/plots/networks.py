@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from rsa_utils.plots.rdms import draw_rdm
-from rsa_utils.plots.style import PALETTE, TRAINED, UNTRAINED, new_figure, panel_grid
+from rsa_utils.plots.style import PALETTE, TRAINED, UNTRAINED, legend_below, new_figure, panel_grid
 
 COLOURS = {"trained": TRAINED["pca"], "untrained": UNTRAINED["pca"]}
 
@@ -59,5 +59,5 @@ def plot_variance_kept(kept: Mapping[str, Mapping[str, xr.DataArray]]) -> Figure
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     for panel in axes[::3]:
         panel.set_ylabel("variance kept (%)")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    legend_below(figure, 2)
     return figure

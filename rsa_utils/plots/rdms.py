@@ -10,7 +10,7 @@ from matplotlib.image import AxesImage
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
-from rsa_utils.plots.style import BLUE, SKY, draw_ceiling, new_figure, panel_grid
+from rsa_utils.plots.style import BLUE, SKY, draw_ceiling, legend_below, new_figure, panel_grid
 
 
 def draw_rdm(axes: Axes, rdm: np.ndarray, percentiles: bool = True) -> AxesImage:
@@ -64,5 +64,5 @@ def plot_subject_ceilings(ceilings: Mapping[str, xr.DataArray]) -> Figure:
         panel.set(title=title, xlabel="subject, sorted", xticks=[1, len(rank)])
     axes[0].set_ylabel("Spearman correlation")
     axes[0].set_ylim(bottom=min(0, axes[0].get_ylim()[0]))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    legend_below(figure, 3)
     return figure

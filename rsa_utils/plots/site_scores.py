@@ -9,12 +9,11 @@ from itertools import cycle
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rsa_utils.plots import style
-from rsa_utils.plots.style import PAGE_WIDTH, new_figure, panel_grid
+from rsa_utils.plots.style import PAGE_WIDTH, legend_below, new_figure, panel_grid
 
 KIND_COLOURS = {
     "neurons": style.GREEN,
@@ -55,7 +54,7 @@ def model_bars(
         panel.set(title=title, xlabel=label)
     axes[0].set_yticks(np.arange(len(rows)), rows.index)
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
-    _legend(figure, axes)
+    legend_below(figure)
     return figure
 
 
@@ -83,7 +82,7 @@ def layer_curves(tables: Mapping[str, pd.DataFrame], labels: Sequence[str]) -> F
             best = controls["score"].max()
             panel.axhline(best, color=style.GREY, linestyle="--", lw=1, label="best control")
         panel.set(title=title, xlabel="Depth (first layer to last)", ylabel=label)
-    _legend(figure, axes)
+    legend_below(figure)
     return figure
 
 
@@ -100,7 +99,7 @@ def growth_curves(panels: Mapping[str, Mapping[str, pd.DataFrame]], chance: floa
         panel.set_xscale("log", base=2)
         panel.xaxis.set_major_formatter("{x:g}")
         panel.set(xlabel=amount, ylabel="Accuracy (%)")
-    _legend(figure, axes)
+    legend_below(figure)
     return figure
 
 
@@ -118,7 +117,7 @@ def score_scatter(table: pd.DataFrame, panels: Mapping[str, str], label: str) ->
                 top = rows.iloc[-1]
                 panel.plot(top[column], top["score"], "s", color=colour, mec="black", ms=6)
         panel.set(xlabel=axis, ylabel=label)
-    _legend(figure, axes)
+    legend_below(figure)
     return figure
 
 
@@ -139,13 +138,3 @@ def _band(
     panel.fill_between(x, score - sd, score + sd, color=colour, alpha=0.15, linewidth=0)
     marker = "o" if len(rows) <= _MOST_MARKERS else ""
     panel.plot(x, score, marker=marker, linestyle=line, color=colour, label=name)
-
-
-def _legend(figure: Figure, axes: np.ndarray) -> None:
-    """One legend below all the panels, with each label once."""
-    entries: dict[str, Artist] = {}
-    for panel in axes:
-        handles, names = panel.get_legend_handles_labels()
-        entries |= dict(zip(names, handles, strict=True))
-    if entries:
-        figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=4)

@@ -6,6 +6,7 @@ from typing import IO, Any
 import matplotlib as mpl
 import matplotlib.style
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -60,6 +61,18 @@ def panel_grid(
 def draw_ceiling(axes: Axes, lower: float, upper: float) -> None:
     """The noise ceiling, as a grey band behind the data."""
     axes.axhspan(lower, upper, color=CEILING, linewidth=0, zorder=0, label="noise ceiling")
+
+
+def legend_below(figure: Figure, columns: int = 4) -> None:
+    """One legend under all the panels, with each label once. Without labels there is none."""
+    entries: dict[str, Artist] = {}
+    for panel in figure.axes:
+        handles, labels = panel.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
+        )
 
 
 def save_figure(figure: Figure, target: Path | IO[bytes], kind: str = "png") -> None:

@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from rsa_utils.data.download import fetch, fetch_all
-from rsa_utils.pipeline.claims import CSV_COLUMNS
+from rsa_utils.pipeline.pages.claims import CSV_COLUMNS
 
 pytestmark = pytest.mark.book
 

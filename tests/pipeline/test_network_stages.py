@@ -7,8 +7,9 @@ from PIL import Image
 from scipy.spatial.distance import pdist, squareform
 
 from rsa_utils.errors import InputError
+from rsa_utils.models.representations import as_model
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages import networks, pictures
+from rsa_utils.pipeline.stages.rsa import networks, pictures
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import load_study
 
@@ -49,10 +50,10 @@ def test_own_study_is_matched_by_label(folder):
     trained, twin = Runner(user_store()).results([stage(folder), stage(folder, trained=False)])
     patterns = PIXELS[:6].reshape(6, -1) / 255
     for normalised, metric in ((False, "euclidean"), (True, "correlation")):
-        model = networks.as_model(trained, normalised)
+        model = as_model(trained, normalised)
         np.testing.assert_allclose(model.rdms[0], squareform(pdist(patterns, metric)), rtol=1e-5)
         assert model.coordinates.shape == (2, 6, 3)
-        assert not np.allclose(model.rdms[1], networks.as_model(twin, normalised).rdms[1])
+        assert not np.allclose(model.rdms[1], as_model(twin, normalised).rdms[1])
     order = pictures.stimulus_order(load_study(folder / "study.yml"))
     assert order["file"].tolist() == [f"{label}.png" for label in LABELS]
 

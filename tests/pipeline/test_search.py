@@ -11,11 +11,23 @@ from rsa_utils.errors import InputError
 from rsa_utils.models.family.search import growing_batches
 from rsa_utils.pipeline.publish import finished_part
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages import hmo, search, search_benchmark, search_results
-from rsa_utils.pipeline.stages.hmo_parameters import KINDS, diversity, parameters_stage
-from rsa_utils.pipeline.stages.hmo_transfer import BOOSTED
-from rsa_utils.pipeline.stages.search_experiments import RANDOM
-from rsa_utils.pipeline.stages.trials import Search, trials_stage
+from rsa_utils.pipeline.stages.search import chapters, hmo, hmo_models
+from rsa_utils.pipeline.stages.search.benchmark import (
+    deal_folds,
+    performance,
+    predictivity,
+    score_features,
+)
+from rsa_utils.pipeline.stages.search.experiments import RANDOM
+from rsa_utils.pipeline.stages.search.hmo_parameters import KINDS, diversity, parameters_stage
+from rsa_utils.pipeline.stages.search.hmo_transfer import BOOSTED
+from rsa_utils.pipeline.stages.search.results import (
+    Experiments,
+    mixture_accuracy,
+    model_points,
+    rendered_accuracy,
+)
+from rsa_utils.pipeline.stages.search.trials import Search, trials_stage
 from rsa_utils.pipeline.store import Store, user_store
 from rsa_utils.pipeline.study import Study
 
@@ -121,14 +133,14 @@ def test_bad_settings_are_refused_when_the_study_is_read(settings, message):
 def test_the_papers_sizes_make_a_sparse_graph_without_torch_and_hmo_sees_only_screening_images():
     code = """
 import sys
-from rsa_utils.pipeline.stages import search
+from rsa_utils.pipeline.stages.search import chapters
 from rsa_utils.pipeline.study import Study
 encoding = {"recordings": "cowley_v4_210325", "search": {"candidates": 2000}}
-search.stages(Study.model_validate({"encoding": encoding}))
+chapters.stages(Study.model_validate({"encoding": encoding}))
 assert not {"torch", "optuna", "trimesh"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
     runner, study = Runner(user_store(), recompute=True), study_with(candidates=2000)
-    plan = runner.plan(search.stages(study))
+    plan = runner.plan(chapters.stages(study))
     assert sum(len(stage.needs) for stage in plan) < 4 * len(plan) < 30_000
     roots = {stage.label for stage in runner.plan([hmo.hmo_stage(study)]) if not stage.needs}
     assert roots == {"Recording the search space", "Rendering the screen set, high variation"}
@@ -136,7 +148,7 @@ assert not {"torch", "optuna", "trimesh"} & set(sys.modules)"""
 
 def test_folds_are_balanced_and_keep_groups_whole():
     labels = pd.DataFrame({"object": np.arange(320) % 4, "group": np.arange(320) % 160})
-    folds = search_benchmark.deal_folds(labels, seed=0)
+    folds = deal_folds(labels, seed=0)
     assert np.array_equal(folds[:160], folds[160:])
     assert pd.crosstab(labels["object"], folds).to_numpy().tolist() == [[20, 20] + [10] * 4] * 4
 
@@ -144,7 +156,7 @@ def test_folds_are_balanced_and_keep_groups_whole():
 def test_reported_images_have_no_say_in_the_steering_scores():
     rng, category = np.random.default_rng(0), np.arange(240) % 4
     features = np.eye(4, 10)[category] + rng.normal(scale=0.5, size=(240, 10))
-    folds = search_benchmark.deal_folds(pd.DataFrame({"category": category}), seed=0)
+    folds = deal_folds(pd.DataFrame({"category": category}), seed=0)
     images = {"category": category, "group": np.arange(240)}
     images |= {"rendered fold": folds, "recorded fold": folds}
     benchmark = xr.Dataset(
@@ -156,9 +168,7 @@ def test_reported_images_have_no_say_in_the_steering_scores():
     )
     spoilt = np.where(folds[:, None] < 2, rng.normal(size=features.shape), features)
     before, after = (
-        search_benchmark.performance(gram, benchmark).merge(
-            search_benchmark.predictivity(gram, Regression("pls", 5), benchmark)
-        )
+        performance(gram, benchmark).merge(predictivity(gram, Regression("pls", 5), benchmark))
         for gram in map(gram_matrix, (features, spoilt))
     )
     for name in ("performance", "predictivity"):
@@ -170,7 +180,7 @@ def test_reported_images_have_no_say_in_the_steering_scores():
 
     shown = {f"{name} images": ("image", category) for name in ("rendered", "recorded")}
     benchmark = benchmark.assign(shown).assign_attrs(rdms=[])
-    scores = search_benchmark.score_features(silent, Regression("pls", 5), benchmark)
+    scores = score_features(silent, Regression("pls", 5), benchmark)
     assert scores["degenerate"]
     assert scores.drop_vars("degenerate").count().to_array().sum() == 0
 
@@ -186,15 +196,15 @@ def test_diversity_is_zero_for_agreement_and_one_for_random_draws():
 @pytest.mark.data("meshes", "backgrounds", "cowley_v4", "kar_it_site")
 def test_a_tiny_study_from_meshes_to_tables():
     study, results = study_with(**TINY), Runner(user_store(), 1).results
-    results(search.stages(study))
+    results(chapters.stages(study))
 
-    experiments = search_results.Experiments.of(study, results)
+    experiments = Experiments.of(study, results)
     assert [title.split()[0] for title in experiments.populations] == ["V4", "IT"]
     assert experiments.tables[RANDOM]["performance"].between(0.45, 0.8).all()
-    assert search_results.model_points(study, results)["performance"].iloc[0] == 1
-    accuracy = search_results.rendered_accuracy(study, results)["accuracy"].mean("split")
+    assert model_points(study, results)["performance"].iloc[0] == 1
+    accuracy = rendered_accuracy(study, results)["accuracy"].mean("split")
     assert (accuracy.sel(level="low") > accuracy.sel(level="high") + 10).all()
-    assert search_results.mixture_accuracy(study, results)[BOOSTED].shape == (1, 2, 2)
+    assert mixture_accuracy(study, results)[BOOSTED].shape == (1, 2, 2)
 
     built, probed, screening = results(
         [hmo.hmo_stage(study), parameters_stage(study), hmo.screening_stage(study)]
@@ -203,6 +213,6 @@ def test_a_tiny_study_from_meshes_to_tables():
     assert probed["change"].sel(kind="filter size") == 0  # the tiny space has only one
     assert probed["change"].any()
     assert sum(part.layer.filter.count for part in hmo.stored_mixture(built).top) == 40
-    _, source = hmo.model_sources(study)
+    _, source = hmo_models.model_sources(study)
     layers = dict(source.grams(screening["images"].values[:10], built))
     assert list(layers) == ["layer 1", "layer 2", "layer 3", "top"]

@@ -20,20 +20,21 @@ from rsa_utils.models.hmo.boosting import held_out_errors
 from rsa_utils.models.hmo.mixture import Scaling
 from rsa_utils.models.hmo.network import grid_maps, joined_maps
 from rsa_utils.models.networks import load_network
-from rsa_utils.pipeline.contents import choose_contents
+from rsa_utils.models.representations import as_model
+from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.paths import RESULTS
 from rsa_utils.pipeline.publish import finished_part
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages import hmo
-from rsa_utils.pipeline.stages.encoding_data import study_regression
-from rsa_utils.pipeline.stages.hmo_transfer import BOOSTED
-from rsa_utils.pipeline.stages.image_sets import labels_of
-from rsa_utils.pipeline.stages.networks import as_model, representation_stage
-from rsa_utils.pipeline.stages.pictures import load_stimuli
-from rsa_utils.pipeline.stages.rendered_decoding import shown_images_stage
-from rsa_utils.pipeline.stages.search_benchmark import benchmark_stage, score_features
-from rsa_utils.pipeline.stages.search_experiments import EXPERIMENTS, evaluate_candidate
-from rsa_utils.pipeline.stages.trials import points_of
+from rsa_utils.pipeline.stages.encoding.populations import study_regression
+from rsa_utils.pipeline.stages.rsa.networks import representation_stage
+from rsa_utils.pipeline.stages.rsa.pictures import load_stimuli
+from rsa_utils.pipeline.stages.search import hmo
+from rsa_utils.pipeline.stages.search.benchmark import benchmark_stage, score_features
+from rsa_utils.pipeline.stages.search.experiments import EXPERIMENTS, evaluate_candidate
+from rsa_utils.pipeline.stages.search.hmo_transfer import BOOSTED
+from rsa_utils.pipeline.stages.search.image_sets import labels_of
+from rsa_utils.pipeline.stages.search.rendered_decoding import shown_images_stage
+from rsa_utils.pipeline.stages.search.trials import points_of
 from rsa_utils.pipeline.store import Store, read_header, read_result, user_store
 from rsa_utils.pipeline.study import load_study
 from rsa_utils.rsa.resampling import Resample, Resampling

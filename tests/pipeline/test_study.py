@@ -8,10 +8,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.chapter import study_from_parameters
-from rsa_utils.pipeline.claims import Claim, claim_card
-from rsa_utils.pipeline.contents import choose_contents
-from rsa_utils.pipeline.page import table_html
+from rsa_utils.pipeline.book.contents import choose_contents
+from rsa_utils.pipeline.pages.chapter import study_from_parameters
+from rsa_utils.pipeline.pages.claims import Claim, claim_card
+from rsa_utils.pipeline.pages.page import table_html
 from rsa_utils.pipeline.study import load_study
 from rsa_utils.pipeline.text import fill_markdown, spreadsheet_safe
 

@@ -22,7 +22,7 @@ def build(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Compute what the study lacks, run its notebooks and render the book."""
-    from rsa_utils.pipeline.book import build_book
+    from rsa_utils.pipeline.book.build import build_book
 
     build_book(
         study,

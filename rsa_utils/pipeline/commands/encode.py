@@ -34,10 +34,11 @@ def encode(
 ) -> None:
     """Predict each recorded site from a model's features, on held-out images."""
     from rsa_utils.encoding import Regression
+    from rsa_utils.pipeline.encode_files import site_table
     from rsa_utils.pipeline.outputs import check_output_folder, write_outputs
     from rsa_utils.pipeline.progress import describe_plan
     from rsa_utils.pipeline.runner import Runner
-    from rsa_utils.pipeline.stages.encoding_files import plan_encoding, site_table
+    from rsa_utils.pipeline.stages.encoding.files import plan_encoding
     from rsa_utils.pipeline.store import user_store
     from rsa_utils.pipeline.watch import watch
     from rsa_utils.plots.recordings import site_summary

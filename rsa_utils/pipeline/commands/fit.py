@@ -49,8 +49,8 @@ def fit(
     from rsa_utils.pipeline.outputs import check_output_folder
     from rsa_utils.pipeline.progress import describe_plan
     from rsa_utils.pipeline.runner import Runner, checked
-    from rsa_utils.pipeline.stages import fits
-    from rsa_utils.pipeline.stages.brain import read_brain
+    from rsa_utils.pipeline.stages.rsa import fits
+    from rsa_utils.pipeline.stages.rsa.brain import read_brain
     from rsa_utils.pipeline.store import user_store
     from rsa_utils.pipeline.watch import watch
     from rsa_utils.rsa.reweighting import reweight

@@ -1,0 +1,1 @@
+"""Stages that predict and decode recorded sites, as in Yamins et al."""

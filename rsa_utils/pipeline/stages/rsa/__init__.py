@@ -1,0 +1,1 @@
+"""Stages that compare models with brain RDMs, as in Storrs et al."""

@@ -1,0 +1,132 @@
+"""Every model of a study against its brain RDMs, under each recipe."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rsa_utils.errors import InputError
+from rsa_utils.models.representations import as_model
+from rsa_utils.pipeline.settings.rsa import Sizes
+from rsa_utils.pipeline.stage import Results, Stage
+from rsa_utils.pipeline.stages.rsa import networks
+from rsa_utils.pipeline.stages.rsa.brain import describe_brain, rsa_settings
+from rsa_utils.pipeline.stages.rsa.fits import (
+    FitPlan,
+    ModelInput,
+    file_model,
+    fit_stages,
+    join_blocks,
+)
+from rsa_utils.pipeline.study import Study
+from rsa_utils.rsa.resampling import Factors
+from rsa_utils.rsa.scores import ModelScores, ScoreSet
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way of running the analysis, at one size."""
+
+    offset: bool
+    normalised: bool
+    sizes: Sizes
+    resample: Factors
+    untrained: bool
+
+    @property
+    def name(self) -> str:
+        """The recipe is "literal" if it follows the paper to the letter, else "adapted"."""
+        return "adapted" if self.offset or self.normalised else "literal"
+
+
+def recipes(study: Study) -> list[Recipe]:
+    """The study's own recipe and, if it asks for a comparison, the literal one."""
+    rsa = rsa_settings(study)
+    own = Recipe(rsa.offset, rsa.normalised, rsa, rsa.resample, rsa.untrained)
+    if rsa.recipe_comparison is None or own.name == "literal":
+        return [own]
+    return [own, replace(own, offset=False, normalised=False, sizes=rsa.recipe_comparison)]
+
+
+def variance_recipes(study: Study) -> list[Recipe]:
+    """The study's recipe, for trained models, resampling both factors, subjects, and stimuli."""
+    sizes = rsa_settings(study).recipe_comparison
+    if sizes is None:
+        return []
+    own = replace(recipes(study)[0], sizes=sizes, untrained=False)
+    return [replace(own, resample=factors) for factors in ("both", "subjects", "stimuli")]
+
+
+def stages(study: Study) -> list[Stage]:
+    """Every block of resamples, and each network's list of layers."""
+    blocks = [
+        stage
+        for recipe in recipes(study) + variance_recipes(study)
+        for fit in _fits(study, recipe).values()
+        for stage in fit
+    ]
+    return blocks + [networks.layers_stage(spec) for spec in rsa_settings(study).networks]
+
+
+downloads = networks.downloads
+
+
+def load_scores(study: Study, results: Results, recipe: Recipe) -> ScoreSet:
+    """One recipe's scores."""
+    rsa, fits = rsa_settings(study), _fits(study, recipe)
+    loaded = iter(results([stage for blocks in fits.values() for stage in blocks]))
+    joined = {
+        key: join_blocks([next(loaded) for _ in blocks], key[0]) for key, blocks in fits.items()
+    }
+    layers = results([networks.layers_stage(spec) for spec in rsa.networks])
+    anatomy = {spec.title: result for spec, result in zip(rsa.networks, layers, strict=True)}
+    models = {
+        name: ModelScores(result, joined.get((name, False)), anatomy.get(name))
+        for (name, trained), result in joined.items()
+        if trained
+    }
+    return ScoreSet(models, recipe.name, _describe(study, recipe))
+
+
+def load_recipes(study: Study, results: Results) -> list[ScoreSet]:
+    """The scores under each of `recipes(study)`."""
+    return [load_scores(study, results, recipe) for recipe in recipes(study)]
+
+
+def _fits(study: Study, recipe: Recipe) -> dict[tuple[str, bool], list[Stage]]:
+    """The blocks of each model, by its name and whether it is trained."""
+    rsa = rsa_settings(study)
+    models = {
+        (spec.title, trained): ModelInput(
+            networks.instance_title(spec, trained),
+            networks.representation_stage(study, spec, trained),
+            as_model,
+            (("normalised", recipe.normalised),),
+        )
+        for spec, trained in networks.instances(study)
+        if trained or recipe.untrained
+    }
+    distance = "correlation" if recipe.normalised else "euclidean"
+    for path in rsa.models:
+        model = file_model(path, rsa.brain.data, distance, rsa.components)
+        if (model.name, True) in models:
+            raise InputError(f"Two models are called {model.name!r}. Rename {path}.")
+        models[model.name, True] = model
+    if not models:
+        raise InputError("This chapter needs `rsa.networks` or `rsa.models`.")
+    test_sizes = (rsa.test_stimuli, rsa.test_subjects)
+    plan = FitPlan(recipe.sizes.folds, recipe.offset, study.seed, *test_sizes, recipe.resample)
+    return {
+        key: fit_stages(rsa.brain.data, model, plan, recipe.sizes.bootstraps)
+        for key, model in models.items()
+    }
+
+
+def _describe(study: Study, recipe: Recipe) -> str:
+    rsa = rsa_settings(study)
+    parts = [describe_brain(rsa.brain.data) + " (a substitute)" * study.papers]
+    if rsa.networks and rsa.reference_images:
+        source = Path(rsa.reference_images).name
+        source = {"caltech101": "Caltech-101"}.get(source, source)
+        parts.append(f"components from {rsa.reference_count or 'all'} pictures of {source}")
+    elif rsa.networks:
+        parts.append("components from the stimuli themselves")
+    return "; ".join([*parts, str(recipe.sizes)])

@@ -1,0 +1,1 @@
+"""Stages that search the CNN family and build HMO, as in Yamins et al."""
