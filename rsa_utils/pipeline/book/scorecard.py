@@ -40,9 +40,9 @@ def page_inserts(claims: pd.DataFrame) -> dict[str, str]:
 
 def _count_verdicts(claims: pd.DataFrame) -> str:
     verdicts = get_args(Verdict)
-    lines = [f"| Paper | Recipe | {' | '.join(verdicts)} |", "|---|---|--:|--:|--:|"]
-    recipes = claims.recipe.where(claims.paper == STORRS, "")
+    lines = ["| Paper | Replicates | Differs | Not testable |", "|---|--:|--:|--:|"]
+    recipes = claims.recipe.map(", {} recipe".format).where(claims.paper == STORRS, "")
     for (paper, recipe), rows in claims.groupby(["paper", recipes], sort=False):
         counts = (str((rows.verdict == verdict).sum()) for verdict in verdicts)
-        lines.append(f"| {paper} | {recipe} | {' | '.join(counts)} |")
+        lines.append(f"| {paper}{recipe} | {' | '.join(counts)} |")
     return "\n".join(lines) if len(claims) else ""
