@@ -1,4 +1,4 @@
-"""64 bytes of float64 or float32 lanes as a Numba type, so that sums can stay in vector registers.
+"""A vector of float64 or float32 lanes as a Numba type, so that sums can stay in registers.
 
 The rows in a fit are too short for BLAS or for automatic vectorisation to pay off. LLVM maps these
 operations to whatever vector width the processor has. Nothing checks bounds: arrays that are used
@@ -11,10 +11,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, njit, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import models, register_jitable, register_model
 
-VECTOR_BYTES = 64
+# What Numba compiles for, and keys its cache on. Its configuration is filled in at run time.
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN
+# Two registers, so that enough sums are under way at once.
+VECTOR_BYTES = 128 if "+avx512f" in _FEATURES else 64
 LANES = VECTOR_BYTES // 8  # of float64
 
 # Callers leave out an intrinsic's first argument, which Numba's own annotations do not allow for.
