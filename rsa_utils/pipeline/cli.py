@@ -1,6 +1,9 @@
 """The `rsa-book` command."""
 
+import _thread
+import signal
 import sys
+import threading
 from typing import NoReturn
 
 import typer
@@ -13,6 +16,7 @@ from rsa_utils.pipeline.commands.fetch import fetch
 from rsa_utils.pipeline.commands.fit import fit
 
 RESUME = "Finished work is stored: run the same command again to resume."
+INSIST_SECONDS = 3
 
 app = typer.Typer(
     help="Build the book, or run its analyses on your own files.",
@@ -27,6 +31,8 @@ for command in (build, fetch, example, fit, encode):
 
 def main() -> None:
     """Run a command. Status 2 means bad input, 1 a failed run, and 130 an interrupted one."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # else it is to be ignored
+        signal.signal(signal.SIGINT, _interrupt)
     try:
         app()
     except InputError as error:
@@ -35,8 +41,17 @@ def main() -> None:
         _stop(f"Error: {error}\n{RESUME}", 1)
     except SystemExit as stop:
         if stop.code == 130:  # Typer's answer to Ctrl-C
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
             _stop(f"\nInterrupted. {RESUME}", 130)
         raise
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """Python drops an interruption that lands in a finaliser, so repeat it until it is heard."""
+    again = threading.Timer(INSIST_SECONDS, _thread.interrupt_main)
+    again.daemon = True
+    again.start()
+    raise KeyboardInterrupt
 
 
 def _stop(message: str, status: int) -> NoReturn:

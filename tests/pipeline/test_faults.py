@@ -4,6 +4,8 @@ import os
 import random
 import resource
 import signal
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -69,6 +71,31 @@ def test_ctrl_c_says_how_to_resume(start, fit, tmp_path):
     output, _ = process.communicate(timeout=30)
     assert (process.returncode, "Traceback" in output) == (130, False)
     assert "run the same command again" in output
+
+
+INTERRUPTED_FINALISER = """
+import signal, time
+from rsa_utils.pipeline import cli
+
+class Interrupted:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+@cli.app.command()
+def work():
+    Interrupted()
+    for _ in range(300):
+        time.sleep(0.1)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.INSIST_SECONDS = 0.1
+cli.main()
+"""
+
+
+def test_ctrl_c_is_heard_even_if_it_lands_in_a_finaliser():
+    command = [sys.executable, "-c", INTERRUPTED_FINALISER, "work"]
+    assert subprocess.run(command, capture_output=True).returncode == 130
 
 
 def test_more_resamples_reuse_the_finished_and_replace_the_damaged(
