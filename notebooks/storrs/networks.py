@@ -221,7 +221,7 @@ units = int(largest["units"].max())
 chapter.say(
     """The paper's reference is 3,020 pictures from ecoset. Here it is {count:,} {source}. The usual
     algorithm wants all their activations in memory at once. The largest layer of {name} has
-    {units:,} units, which is {size:.2g} GB here, and {paper:.2g} GB at the paper's size.""",
+    {units:,} units, which comes to {size:.2g} GB.""",
     count=count,
     source={
         "caltech101": "pictures from Caltech-101, a substitute",
@@ -230,7 +230,6 @@ chapter.say(
     name=largest.attrs["network"],
     units=units,
     size=4 * units * count / 1e9,
-    paper=4 * units * 3020 / 1e9,
 )
 
 # %% [markdown]

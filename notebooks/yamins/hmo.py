@@ -100,8 +100,9 @@ chapter.figure(
     "hmo_course",
     f"The two stages of HMO on {images:,} screening images: {settings.components} rounds of "
     f"{settings.candidates_per_round} candidates each. Accuracy is unweighted, and degenerate "
-    "candidates are not shown. A top candidate is only one part of the top layer.",
-    alt="Two scatter plots of accuracy against trial, with the kept candidates numbered in red.",
+    "candidates are not shown. A top candidate is only one part of the top layer. A network that "
+    "carries no information scores below chance, since a left-out image's object is the rarest.",
+    alt="Two scatter plots of accuracy against trial, with the kept candidates in red.",
 )
 mixture = stored_mixture(result)
 outputs = sum(part.layer.filter.count for part in mixture.top)
@@ -151,8 +152,8 @@ chapter.say(
     never=result["votes"].values[0] / images,
     overlap=overlap[np.triu_indices(len(overlap), 1)].mean(),
     effective=rounds["Effective images"].iloc[-1] / images,
-    moral="When most images are mistakes, stressing the mistakes hardly changes the task, so each "
-    "round looks for much the same network."
+    moral="When most images are mistakes, stressing the mistakes changes the task only slowly, so "
+    "each round looks for much the same network."
     if accuracy < 50
     else "Mistakes are the minority, so the weights can single out a hard subset.",
 )

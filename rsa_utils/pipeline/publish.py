@@ -7,13 +7,12 @@ from rsa_utils.pipeline.paths import RESULTS
 from rsa_utils.pipeline.progress import describe_plan
 from rsa_utils.pipeline.runner import Runner, checked
 from rsa_utils.pipeline.stage import Stage
-from rsa_utils.pipeline.stages.search.trials import TABLE_KIND
-from rsa_utils.pipeline.store import Store, read_header, read_result, user_store, write_result
+from rsa_utils.pipeline.store import read_header, read_result, user_store, write_result
 from rsa_utils.pipeline.study import load_study
 
 
 def publish() -> None:
-    """Compute what `full` lacks, then make `results/` hold that and what is done of `large`."""
+    """Compute what `full` lacks, then make `results/` hold its scores and no others."""
     stages = {stage.key: stage for stage in choose_contents(load_study("full")).stages()}
     if raw := [stage.label for stage in stages.values() if not stage.scores]:
         raise ValueError(f"Chapters may read only scores, which these are not: {raw}")
@@ -21,8 +20,6 @@ def publish() -> None:
     plan = runner.plan(stages.values())
     print(describe_plan(plan), flush=True)
     runner.compute(checked(plan))
-    large = choose_contents(load_study("large")).stages()
-    stages |= {stage.key: stage for stage in finished_part(large, runner.store)}
     for key in stages:
         source, target = runner.store.find(key), RESULTS / f"{key}.npz"
         if source and source != target:
@@ -32,14 +29,6 @@ def publish() -> None:
         if f"{path.parent.name}/{path.stem}" not in stages:
             path.unlink()
     _write_inputs(list(stages.values()))
-
-
-def finished_part(scores: list[Stage], store: Store) -> list[Stage]:
-    """The scores that are stored, and the latest table of trials of each unfinished search."""
-    missing = Runner(store).plan(scores)
-    tables = [need for stage in missing for need in stage.needs if need.kind == TABLE_KIND]
-    unfinished = {stage.key for stage in missing}
-    return [stage for stage in dict.fromkeys(scores + tables) if stage.key not in unfinished]
 
 
 def _write_inputs(scores: list[Stage]) -> None:

@@ -44,7 +44,7 @@ class Study(Section):
 
 
 def load_study(study: str | Path = "full", overrides: Mapping[str, Any] | None = None) -> Study:
-    """Read `full`, `quick`, `large` or a study file, and change the settings named in `overrides`.
+    """Read `full`, `quick` or a study file, and change the settings named in `overrides`.
 
     An override's name is dotted, as in `rsa.folds`; leading parts may be left out. Paths are
     relative to the study file, or to the working folder for the studies that ship.

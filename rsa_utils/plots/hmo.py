@@ -43,15 +43,12 @@ def mixture_diagram(mixture: Mixture) -> Figure:
 
 
 def boosting_course(course: xr.Dataset, chance: float) -> Figure:
-    """Each stage's screening ``accuracy`` (stage, trial), with the ``kept`` trials numbered."""
+    """Each stage's screening ``accuracy`` (stage, trial), with the ``kept`` trials marked."""
     figure, axes = new_figure(1, 2, sharey=True)
     for stage, (panel, title) in enumerate(zip(axes, ("Layers 1 to 3", "Top layer"), strict=True)):
         accuracy, kept = 100 * course["accuracy"].values[stage], course["kept"].values[stage]
         panel.plot(np.arange(len(accuracy)) + 1, accuracy, ".", color=style.GREY, label="met")
-        panel.plot(kept + 1, accuracy[kept], "s", color=style.RED, label="kept, with its round")
-        for number, trial in enumerate(kept, 1):
-            where = trial + 1, accuracy[trial]
-            panel.annotate(str(number), where, (0, 4), textcoords="offset points", ha="center")
+        panel.plot(kept + 1, accuracy[kept], "s", color=style.RED, label="kept")
         panel.axhline(100 * chance, color=style.BLACK, linestyle=":", linewidth=1, label="chance")
         panel.set(title=title, xlabel="Trial")
         panel.margins(y=0.1)

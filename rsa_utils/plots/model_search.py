@@ -1,6 +1,6 @@
 """Figures of the searches through the CNN family. Each point is one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -52,11 +52,12 @@ def trend_scatter(
     figure, (panel, beyond) = new_figure(1, 2, 4.2, sharey=True, width_ratios=(7, 1))
     _dots(panel, searched["performance"], searched[column], style.SKY, label="Performance search")
     _dots(panel, met["performance"], met[column], style.RED, "s", 0.6, label="Met during HMO")
-    for rank, (name, row) in enumerate(named.sort_values(column).iterrows()):
+    places = named.loc[named["kind"] != "observer", ["performance", column]]
+    for name, row in named.iterrows():
         where = beyond if row["kind"] == "observer" else panel
         point = row["performance"], row[column]
         where.plot(*point, "o", color=KIND_COLOURS[row["kind"]], mec="black", ms=7)
-        left = where is panel and rank % 2 == 1  # neighbours' names go to opposite sides
+        left = where is panel and _nearest_is_right(places / places.std(), name)
         where.annotate(
             str(name).replace(" ", "\n") if where is beyond else str(name),
             point,
@@ -93,6 +94,12 @@ def parameter_bars(table: pd.DataFrame, highlight: Sequence[str]) -> Figure:
         panel.set_xlabel(label)
     axes[0].invert_yaxis()
     return figure
+
+
+def _nearest_is_right(places: pd.DataFrame, name: Hashable) -> bool:
+    """Whether the point that is nearest to this one lies to its right, where a name would go."""
+    offsets = (places.drop(name) - places.loc[name]).dropna().to_numpy()
+    return len(offsets) > 0 and bool(offsets[np.hypot(*offsets.T).argmin(), 0] > 0)
 
 
 def _dots(

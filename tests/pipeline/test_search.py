@@ -9,7 +9,6 @@ import xarray as xr
 from rsa_utils.encoding import Regression, gram_matrix
 from rsa_utils.errors import InputError
 from rsa_utils.models.family.search import growing_batches
-from rsa_utils.pipeline.publish import finished_part
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stages.search import chapters, hmo, hmo_models
 from rsa_utils.pipeline.stages.search.benchmark import (
@@ -89,16 +88,6 @@ def test_an_interrupted_extended_or_parallel_search_has_the_same_trials(tmp_path
     xr.testing.assert_identical(run(toy_search(16, calls=calls), tmp_path / "parts"), whole)
     assert sorted(calls) == list(range(16))
     xr.testing.assert_identical(run(toy_search(16), tmp_path / "parallel", jobs=2), whole)
-
-
-def test_a_search_goes_on_from_its_published_trials_alone(tmp_path):
-    begun, elsewhere, calls = Store(tmp_path / "begun"), Store(tmp_path / "elsewhere"), []
-    run(toy_search(12), begun.folder)
-    (table,) = finished_part([toy_search(24)], begun)
-    elsewhere.save(table.key, begun.load(table.key), {})
-    continued = run(toy_search(24, calls=calls), elsewhere.folder)
-    assert sorted(calls) == list(range(12, 24))
-    xr.testing.assert_identical(continued, run(toy_search(24), begun.folder))
 
 
 def test_a_search_on_a_cluster_has_the_same_trials(tmp_path, on_a_cluster):

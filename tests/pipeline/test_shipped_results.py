@@ -23,10 +23,10 @@ from rsa_utils.models.networks import load_network
 from rsa_utils.models.representations import as_model
 from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.paths import RESULTS
-from rsa_utils.pipeline.publish import finished_part
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stages.encoding.populations import study_regression
-from rsa_utils.pipeline.stages.rsa.networks import representation_stage
+from rsa_utils.pipeline.stages.rsa import storrs
+from rsa_utils.pipeline.stages.rsa.networks import representation_stage, summary_stage
 from rsa_utils.pipeline.stages.rsa.pictures import load_stimuli
 from rsa_utils.pipeline.stages.search import hmo
 from rsa_utils.pipeline.stages.search.benchmark import benchmark_stage, score_features
@@ -91,15 +91,14 @@ def recompute(stages, kind, label):
 def test_the_full_study_computes_nothing_and_nothing_else_ships(stages, tmp_path):
     assert Runner(Store(tmp_path, RESULTS)).plan(stages) == [], "run `make results`"
     files = {f"{path.parent.name}/{path.stem}" for path in RESULTS.glob("*/*.npz")}
-    ahead = finished_part(choose_contents(load_study("large")).stages(), Store(tmp_path, RESULTS))
-    assert files == {stage.key for stage in stages + ahead}
+    assert files == {stage.key for stage in stages}
     assert sum(path.stat().st_size for path in RESULTS.rglob("*.*")) <= 20e6
 
 
-def test_every_kind_of_result_has_a_slice_and_names_its_commit(stages):
+def test_every_kind_of_result_has_a_slice_and_names_a_clean_commit(stages):
     assert {stage.kind for stage in stages} == {*WHOLE_STAGES, *SLICED_BELOW}
     for path in RESULTS.glob("*/*.npz"):
-        assert re.match("[0-9a-f]{12}", read_header(path)["provenance"]["software"]["commit"])
+        assert re.fullmatch("[0-9a-f]{12}", read_header(path)["provenance"]["software"]["commit"])
 
 
 @pytest.mark.data("storrs62", *YAMINS_DATA)
@@ -177,14 +176,24 @@ def test_the_first_example_rdm_recomputes(stages):
 
 @pytest.mark.data("cichy92", "kriegeskorte92", "caltech101")
 @pytest.mark.weights
-def test_resnet18_recomputes_from_the_images_and_is_near_the_pilot(stages):
-    stored, fresh = recompute(stages, "reweighting", "ResNet-18")
-    xr.testing.assert_allclose(stored.score, fresh.score, atol=0.002)
-    xr.testing.assert_allclose(*recompute(stages, "network-summary", "ResNet-18"), atol=1e-4)
+def test_a_networks_last_layer_recomputes_from_all_the_pictures(stages):
+    stored = shipped(find(stages, "reweighting", "MobileNet-v2"))["score"]
+    summary = shipped(find(stages, "network-summary", "MobileNet-v2"))
+    layers = summary["layer"].values[-1:].tolist()
+    network = {"name": "mobilenet_v2", "layers": layers}
+    part = load_study("full", {"rsa.networks": [network], "rsa.bootstraps": 3})
+    fit, found = afresh(storrs.stages(part)[0], summary_stage(part, *part.rsa.networks, True))
+    expected = stored.sel(layer=layers, bootstrap=range(3))
+    xr.testing.assert_allclose(fit["score"].sel(layer=layers), expected, atol=2e-4)
+    xr.testing.assert_allclose(found, summary.sel(layer=layers), atol=1e-4)
 
+
+@pytest.mark.data("cichy92", "kriegeskorte92", "caltech101")
+@pytest.mark.weights
+def test_resnet18_is_near_the_pilot():
     # An independent pilot had no bootstrap, 30 folds, and components from 1,007 pictures.
-    spec = next(spec for spec in STUDY.rsa.networks if spec.name == "resnet18")
-    (activations,) = afresh(representation_stage(STUDY, spec, True))
+    study = load_study("full", {"reference_count": 300, "rsa.networks": "resnet18"})
+    (activations,) = afresh(representation_stage(study, *study.rsa.networks, True))
     stimuli = Resampling(92, 15, resample="subjects")[0].stimuli
     subjects = Resampling(92, 15, resample="stimuli")[0].subjects
     whole, brain = [Resample(stimuli, subjects)], load_rdm_set("cichy92_it")

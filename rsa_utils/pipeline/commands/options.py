@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from rsa_utils.errors import InputError
 
-StudyName = Annotated[str, Argument(metavar="[STUDY]", help="full, quick, large or a study file.")]
+StudyName = Annotated[str, Argument(metavar="[STUDY]", help="full, quick or a study file.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Change one of the study's settings."),

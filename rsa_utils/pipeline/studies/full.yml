@@ -8,10 +8,9 @@ rsa:
   brain: {data: cichy92_it, distance: correlation}
   stimuli: kriegeskorte92
   reference_images: caltech101
-  reference_count: 300
   networks: [vgg16, resnet18, resnet50, densenet201, inception_resnet_v2, mobilenet_v2]
-  bootstraps: 500
-  folds: 20
+  bootstraps: 1000
+  folds: 200
   recipe_comparison: {bootstraps: 200, folds: 20}
   paper_data: {bootstraps: 1000, folds: 200}
 
@@ -23,10 +22,9 @@ encoding:
   image_size: 112
   repeats: 10
   search:
-    candidates: 122
+    candidates: 700
     batch: 4
-    hmo: {components: 3, candidates_per_round: 8, screening_views: 30}
-    hmo_points: 6
+    hmo: {components: 10, candidates_per_round: 30, screening_views: 125}
     random_mixtures: 3
-    probed_components: 3
-    test_views: {low: 4, medium: 8, high: 20, centred: 8}
+    probed_components: 5
+    test_views: {low: 10, medium: 10, high: 20, centred: 10}

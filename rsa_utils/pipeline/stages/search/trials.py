@@ -25,7 +25,6 @@ from rsa_utils.pipeline.study import Study
 
 #: Gives each trial's score from the table of trials. Higher is better, and NaN is the worst.
 Objective = Callable[[xr.Dataset], np.ndarray]
-TABLE_KIND = "trials"
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def trials_stage(study: Study, search: Search, batches: Sequence[int], total: in
         ]
         done += size
         label = f"{search.title}: collecting trials"
-        table = [stage(TABLE_KIND, label, join_trials, {}, needs=[*table, *candidates])]
+        table = [stage("trials", label, join_trials, {}, needs=[*table, *candidates])]
     return table[0]
 
 
