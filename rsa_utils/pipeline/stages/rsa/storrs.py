@@ -124,9 +124,10 @@ def _describe(study: Study, recipe: Recipe) -> str:
     rsa = rsa_settings(study)
     parts = [describe_brain(rsa.brain.data) + " (a substitute)" * study.papers]
     if rsa.networks and rsa.reference_images:
-        source = Path(rsa.reference_images).name
-        source = {"caltech101": "Caltech-101"}.get(source, source)
-        parts.append(f"components from {rsa.reference_count or 'all'} pictures of {source}")
+        source, count = Path(rsa.reference_images).name, "all"
+        if rsa.reference_images == "caltech101":  # of which the registry has only a part
+            source, count = "Caltech-101", "3,020"
+        parts.append(f"components from {rsa.reference_count or count} pictures of {source}")
     elif rsa.networks:
         parts.append("components from the stimuli themselves")
     return "; ".join([*parts, str(recipe.sizes)])
