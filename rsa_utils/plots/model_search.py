@@ -53,11 +53,12 @@ def trend_scatter(
     _dots(panel, searched["performance"], searched[column], style.SKY, label="Performance search")
     _dots(panel, met["performance"], met[column], style.RED, "s", 0.6, label="Met during HMO")
     places = named.loc[named["kind"] != "observer", ["performance", column]]
+    places = places / places.std()
     for name, row in named.iterrows():
         where = beyond if row["kind"] == "observer" else panel
         point = row["performance"], row[column]
         where.plot(*point, "o", color=KIND_COLOURS[row["kind"]], mec="black", ms=7)
-        left = where is panel and _nearest_is_right(places / places.std(), name)
+        left = where is panel and _nearest_is_right(places, name)
         where.annotate(
             str(name).replace(" ", "\n") if where is beyond else str(name),
             point,
