@@ -1,5 +1,10 @@
+# Any Python will do for installing uv. The book runs on the one in .python-version, which uv finds
+# on this machine or downloads.
 PYTHON ?= python3
+VERSION := $(shell cat .python-version)
 BIN := .venv/bin
+OWN_UV := .uv/bin/uv
+UV ?= $(shell uv --version >/dev/null 2>&1 && command -v uv || echo $(OWN_UV))
 
 .PHONY: book test test-book check sync results
 
@@ -26,13 +31,22 @@ sync: .venv/installed
 results: .venv/installed
 	$(BIN)/python -m rsa_utils.pipeline.publish
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# From another folder, because here pyenv's python3 fails unless pyenv has that version too.
+$(OWN_UV):
+	cd / && $(PYTHON) -m venv --clear "$(CURDIR)/.uv"
+	.uv/bin/python -m pip install --quiet uv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+# An environment that was made with another Python is made again.
+ifneq ($(shell $(BIN)/python -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null),$(VERSION))
+.PHONY: .venv/pyvenv.cfg
+endif
+.venv/pyvenv.cfg: | $(filter $(OWN_UV),$(UV))
+	"$(UV)" venv --quiet --clear --seed --python $(VERSION) .venv
+
+.venv/installed: pyproject.toml .venv/pyvenv.cfg | $(filter $(OWN_UV),$(UV))
+	"$(UV)" pip install --quiet --python .venv --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/installed-dev: pyproject.toml .venv/pyvenv.cfg | $(filter $(OWN_UV),$(UV))
+	"$(UV)" pip install --quiet --python .venv --editable '.[dev]'
 	touch .venv/installed $@

@@ -2,6 +2,6 @@
 name: rsa-book
 channels: [conda-forge]
 dependencies:
-  - python=3.11
+  - python=3.14  # as in .python-version
   - pip
   - pip: ["--editable ."]

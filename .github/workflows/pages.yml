@@ -14,13 +14,14 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
-          cache: pip
+          python-version-file: .python-version
       - run: make book
-      - uses: actions/upload-pages-artifact@v3
+        env:
+          UV_TORCH_BACKEND: cpu  # the CUDA build would fill a hosted runner's disk
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -35,4 +36,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
