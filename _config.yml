@@ -38,6 +38,9 @@ sphinx:
     html_css_files: [book.css]
     html_context: {default_mode: light}
     html_static_path: [book/static]
+    # Unless this is set, the parent theme adds a header with a second search box, and hidden menu
+    # buttons that take the place of the visible ones.
+    html_theme_options: {navbar_persistent: []}
     myst_heading_anchors: 3
     nb_code_prompt_hide: Hide code
     nb_code_prompt_show: Show code
