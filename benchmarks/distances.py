@@ -14,7 +14,7 @@ from rsa_utils.rsa.crossnobis import crossnobis_rdm
 from rsa_utils.rsa.distances import compute_rdm
 from rsa_utils.rsa.noise import estimate_noise
 
-Case = tuple[str, Callable[[], Any], Callable[[], Any]]
+type Case = tuple[str, Callable[[], Any], Callable[[], Any]]
 
 # Stimuli, channels and runs; then stimuli, model RDMs and subject RDMs.
 PATTERN_SIZES = [(12, 50, 4), (62, 500, 12), (920, 1000, 4)]

@@ -35,7 +35,7 @@ from rsa_utils.models.networks import Network, build_network, load_network
 from rsa_utils.threads import limit_threads, thread_count
 
 STIMULI, COMPONENTS = 92, 100
-Case = tuple[NetworkSpec | str, int, Resources]
+type Case = tuple[NetworkSpec | str, int, Resources]
 FORWARD_SLICE = 16  # images on which the bare forward pass is timed
 
 

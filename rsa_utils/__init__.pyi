@@ -1,8 +1,9 @@
 from .data.drawings import draw_shapes
+from .data.export import to_rsatoolbox, write_rsatoolbox
 from .data.images import open_images
 from .data.rdm_sets import load_rdm_set
 from .data.readers import read_array, read_model, read_rdms, read_table
-from .data.readers.toolbox import from_rsatoolbox, to_rsatoolbox, write_rsatoolbox
+from .data.readers.toolbox import from_rsatoolbox
 from .data.recording_files import read_recordings
 from .data.recording_sets import load_recordings
 from .data.recordings import Recordings

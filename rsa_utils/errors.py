@@ -1,6 +1,7 @@
 """Errors that are meant for the user: the command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,6 +15,25 @@ class DataUnavailable(InputError):
 
 class RunError(RuntimeError):
     """The machine failed a run: a full disk, a dead worker. Finished work is kept."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put a file's name in front of whatever goes wrong while reading it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+    except MemoryError:
+        raise
+    except Exception as error:
+        if not place:
+            raise
+        # Each format's library has exceptions of its own for a damaged file.
+        raise InputError(
+            f"{place}: cannot be read ({error}). Check that the file is complete and that its "
+            "extension matches its format."
+        ) from error
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

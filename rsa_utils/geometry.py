@@ -46,6 +46,20 @@ def principal_coordinates(gram: np.ndarray, components: int) -> np.ndarray:
     return axes * signs * np.sqrt(np.where(variances > rounding, variances, 0))
 
 
+def rdm_and_axes(
+    patterns: np.ndarray, correlation: bool, components: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the Euclidean or correlation RDM of (stimulus, ...), and its principal coordinates."""
+    features = checked_patterns(patterns.reshape(len(patterns), -1), "stimulus")
+    if correlation:
+        features = unit_patterns(features, centre=True)
+    features = features - features.mean(axis=0)
+    gram = features @ features.T
+    squared = np.maximum(squared_distances(gram), 0)
+    axes = principal_coordinates(gram, min(components, len(features) - 1, features.shape[1]))
+    return squared / 2 if correlation else np.sqrt(squared), axes
+
+
 def unit_patterns(patterns: np.ndarray, centre: bool) -> np.ndarray:
     """Scale each pattern (stimulus, channel) to length 1, after removing its mean if asked.
 

@@ -1,7 +1,6 @@
 """Labelled representational dissimilarity matrices (RDMs), checked once, when they are made."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rsa_utils import limits
 from rsa_utils.errors import InputError
+from rsa_utils.labels import Rows, Unordered, align, repeated, some
 
 # Asymmetry and diagonal values up to this fraction of the largest entry count as rounding.
 ROUNDING = 1e-3
@@ -25,21 +25,27 @@ class RDMs:
         Symmetric, with a zero diagonal.
     names : one name per RDM. Left empty, they are numbered.
     stimuli : one label per stimulus, or None if only their order is known.
+    reading : for RDMs from a file, what its axes and labels were taken for.
     """
 
     matrices: np.ndarray
     names: Sequence[str] = ()
     stimuli: Sequence[str] | None = None
+    reading: str = ""
 
     def __post_init__(self) -> None:
         _settle(self, "matrices", "names", "subject", limits.MAX_SUBJECTS)
 
-    def aligned_to(self, stimuli: Sequence[str] | None) -> Self:
-        """Put the stimuli in the given order. Without labels on both sides, nothing moves."""
-        if stimuli is None or self.stimuli is None:
-            return self
-        order = order_by_label(self.stimuli, stimuli)
-        return replace(self, matrices=self.matrices[:, order][:, :, order], stimuli=stimuli)
+    @property
+    def rows(self) -> Rows:
+        """The stimuli's labels or, if they have none, their number."""
+        return self.stimuli or self.matrices.shape[1]
+
+    def aligned_to(self, rows: Rows, names: tuple[str, str] = ("these RDMs", "the others")) -> Self:
+        """Put the stimuli in the order of another's `rows`. See `align`."""
+        order = align(self.rows, rows, names).order
+        matrices = self.matrices[:, order][:, :, order]
+        return replace(self, matrices=matrices, stimuli=None if isinstance(rows, int) else rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +59,7 @@ class LayeredModel:
     coordinates : array (layer, stimulus, component) or None
         Each stimulus's position on the layer's components. Component k has the RDM
         `abs(x[i, k] - x[j, k])`. Without coordinates, only whole layers can be reweighted.
+    stimuli, reading : as in `RDMs`.
     """
 
     name: str
@@ -60,6 +67,7 @@ class LayeredModel:
     rdms: np.ndarray
     coordinates: np.ndarray | None = None
     stimuli: Sequence[str] | None = None
+    reading: str = ""
 
     def __post_init__(self) -> None:
         _settle(self, "rdms", "layers", "layer", limits.MAX_LAYERS)
@@ -81,29 +89,53 @@ class LayeredModel:
             )
         object.__setattr__(self, "coordinates", coordinates)
 
-    def aligned_to(self, stimuli: Sequence[str] | None) -> Self:
-        """Put the stimuli in the given order. Without labels on both sides, nothing moves."""
-        if stimuli is None or self.stimuli is None:
-            return self
-        order = order_by_label(self.stimuli, stimuli)
+    @property
+    def rows(self) -> Rows:
+        """The stimuli's labels or, if they have none, their number."""
+        return self.stimuli or self.rdms.shape[1]
+
+    def aligned_to(self, rows: Rows, names: tuple[str, str] = ("the model", "the brain")) -> Self:
+        """Put the stimuli in the order of another's `rows`. See `align`."""
+        order = align(self.rows, rows, names).order
         coordinates = None if self.coordinates is None else self.coordinates[:, order]
-        rdms = self.rdms[:, order][:, :, order]
+        rdms, stimuli = self.rdms[:, order][:, :, order], None if isinstance(rows, int) else rows
         return replace(self, rdms=rdms, coordinates=coordinates, stimuli=stimuli)
 
 
-def order_by_label(labels: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """Positions in `labels` of each `wanted` label. Both must hold the same labels.
+def align_parts[Part: (RDMs, LayeredModel)](parts: Mapping[str, Part]) -> list[Part]:
+    """Put the named parts of one whole, such as a folder's files, in the order of the first."""
+    (first_name, first), *_ = parts.items()
+    for name, part in parts.items():
+        if (part.stimuli is None) != (first.stimuli is None):
+            raise InputError(
+                f"Of {first_name} and {name}, only one has stimulus labels. Label all, or none."
+            )
+    aligned = [part.aligned_to(first.rows, (name, first_name)) for name, part in parts.items()]
+    if any(part.stimuli != first.stimuli for part in parts.values()):
+        aligned[0] = replace(first, stimuli=Unordered(first.stimuli or ()))
+    return aligned
 
-    >>> order_by_label(["cat", "dog", "ant"], ["ant", "cat", "dog"])
-    [2, 0, 1]
-    """
-    position = {label: index for index, label in enumerate(labels)}
-    missing, extra = sorted(set(wanted) - set(labels)), sorted(set(labels) - set(wanted))
-    if missing or extra:
-        raise InputError(
-            f"The stimulus labels differ. Missing: {_some(missing)}. Unexpected: {_some(extra)}."
-        )
-    return [position[label] for label in wanted]
+
+def join_layers(name: str, parts: Sequence[LayeredModel]) -> LayeredModel:
+    """One model with the layers of all the parts."""
+    reading = "\n".join(f"{part.name}: {part.reading}" for part in parts)
+    if len(parts) == 1:
+        return replace(parts[0], name=name, reading=reading)
+    _labels([part.name for part in parts], len(parts), "layer")
+    parts = align_parts({part.name: part for part in parts})
+    blocks = [part.coordinates for part in parts if part.coordinates is not None]
+    if 0 < len(blocks) < len(parts):
+        raise InputError("Some layers hold features and others RDMs. Use one kind.")
+    widest = max((block.shape[2] for block in blocks), default=0)
+    padded = [np.pad(block, ((0, 0), (0, 0), (0, widest - block.shape[2]))) for block in blocks]
+    layers = [
+        part.name if len(part.layers) == 1 else f"{part.name}.{layer}"
+        for part in parts
+        for layer in part.layers
+    ]
+    rdms = np.concatenate([part.rdms for part in parts])
+    coordinates = np.concatenate(padded) if padded else None
+    return LayeredModel(name, layers, rdms, coordinates, parts[0].stimuli, reading)
 
 
 def _settle(owner: RDMs | LayeredModel, stack: str, names: str, kind: str, most: int) -> None:
@@ -133,17 +165,17 @@ def _square_stack(values: ArrayLike, kind: str, most: int) -> np.ndarray:
 
 
 def _labels(labels: Sequence[str], count: int, kind: str) -> tuple[str, ...]:
-    texts = tuple(str(label) for label in labels)
+    texts = labels if isinstance(labels, Unordered) else tuple(str(label) for label in labels)
     if len(texts) != count:
         raise InputError(f"There are {len(texts)} {kind} labels, but the RDMs call for {count}.")
-    if repeated := [text for text, times in Counter(texts).items() if times > 1]:
-        raise InputError(f"Each {kind} needs a label of its own. Repeated: {_some(repeated)}.")
+    if twice := repeated(texts):
+        raise InputError(f"Each {kind} needs a label of its own. Repeated: {some(twice)}.")
     return texts
 
 
 def _tidy(matrix: np.ndarray, where: str, stimuli: Sequence[str] | None) -> None:
     """Refuse what is not a dissimilarity matrix, and remove rounding asymmetry in place."""
-    diagonal = np.nan_to_num(np.diagonal(matrix))
+    diagonal = np.nan_to_num(np.diagonal(matrix), posinf=np.inf, neginf=-np.inf)
     np.fill_diagonal(matrix, 0)
     for row, column in np.argwhere(~np.isfinite(matrix))[:1]:
         raise InputError(
@@ -172,8 +204,3 @@ def _tidy(matrix: np.ndarray, where: str, stimuli: Sequence[str] | None) -> None
 
 def _label(stimuli: Sequence[str] | None, index: int) -> str:
     return str(index + 1) if stimuli is None else repr(stimuli[index])
-
-
-def _some(labels: Sequence[str], shown: int = 5) -> str:
-    more = f" and {len(labels) - shown} more" if len(labels) > shown else ""
-    return (", ".join(map(repr, labels[:shown])) or "none") + more

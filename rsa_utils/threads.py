@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from rsa_utils.errors import InputError
-
-Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -45,7 +42,9 @@ def limit_threads(count: int) -> Iterator[None]:
             torch.set_num_threads(before)
 
 
-def in_threads(work: Callable[[Any], Result], items: Iterable[Any], count: int) -> Iterator[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], count: int
+) -> Iterator[Result]:
     """Each item's result, in order, from `count` threads. An error or Ctrl-C drops the rest."""
     if count == 1:
         yield from map(work, items)

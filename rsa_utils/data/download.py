@@ -5,11 +5,16 @@ import sys
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Event
 
 import requests
-from requests.adapters import HTTPAdapter, Retry
 from tqdm import tqdm
+from urllib3.exceptions import InvalidHeader, MaxRetryError
+from urllib3.util import Retry
 
 from rsa_utils.data.registry import RemoteFile, files
 from rsa_utils.errors import DataUnavailable
@@ -18,24 +23,27 @@ with warnings.catch_warnings(action="ignore"):  # in a notebook, it asks for unu
     import pooch
 
 CONNECTIONS = 4
-ATTEMPTS = 3  # for a transfer that breaks off
 TIMEOUT_SECONDS = (3, 60)  # to connect, and between packets
-# A server that asks for patience gets it. A missing network is reported at once.
-WHEN_BUSY = Retry(
-    total=None,
-    connect=0,
-    read=0,
-    other=0,
-    status=5,
-    status_forcelist=(429, 500, 502, 503, 504),
-    backoff_factor=1,
-    raise_on_status=False,
-)
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1, 120  # each pause is twice the last
+RETRIES = 5  # of one file, after a broken connection or a server's error
+PATIENCE_SECONDS = 2 * 3600  # with a host that limits requests, as most do by the hour
 
 
 def cache_folder() -> Path:
     """Where downloads and results are kept: `RSA_UTILS_CACHE`, or the user's cache folder."""
     return Path(os.environ.get("RSA_UTILS_CACHE") or pooch.os_cache("rsa_utils")).expanduser()
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse, before any long work, a part of the cache in which nothing could be kept."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise DataUnavailable(
+            f"The cache folder {folder} cannot be written to: {error.strerror}. If it is "
+            "read-only, set RSA_UTILS_CACHE to a folder of your own."
+        ) from None
 
 
 def fetch(path: str) -> Path:
@@ -81,42 +89,63 @@ def _local_copy(file: RemoteFile) -> Path | None:
 
 def _download_all(missing: Sequence[RemoteFile]) -> None:
     pooch.get_logger().setLevel("WARNING")
+    check_writable(cache_folder() / "data")
+    stopped = Event()
     with requests.Session() as session:
-        for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(max_retries=WHEN_BUSY))
-        _download(missing[0], session)  # alone, so that a missing network costs one request
+        # Alone, so that a missing network costs one request.
+        _download(missing[0], session, stopped, online=False)
         pool = ThreadPoolExecutor(CONNECTIONS)
         try:
-            done = pool.map(lambda file: _download(file, session), missing[1:])
+            done = pool.map(lambda file: _download(file, session, stopped, True), missing[1:])
             quiet = len(missing) == 1 or "ipykernel" in sys.modules
             list(tqdm(done, "Downloading", len(missing), initial=1, unit="file", disable=quiet))
         finally:
+            stopped.set()
             pool.shutdown(cancel_futures=True)
 
 
-def _download(file: RemoteFile, session: requests.Session) -> None:
+def _download(file: RemoteFile, session: requests.Session, stopped: Event, online: bool) -> None:
+    """Fetch one file, and wait out passing faults. `online` says that another file has arrived."""
+
     def save(url: str, output: str, _pooch: object) -> None:
         with session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
             response.raise_for_status()
             with Path(output).open("wb") as stream:
                 stream.writelines(response.iter_content(1 << 20))
 
-    target = _cached(file)
+    target, failures, waited = _cached(file), 0, 0.0
     target.parent.mkdir(parents=True, exist_ok=True)
-    for _ in range(ATTEMPTS):
+    for attempt in count():
+        pause = min(FIRST_PAUSE_SECONDS * 2**attempt, LONGEST_PAUSE_SECONDS)
         try:
             pooch.retrieve(file.url, file.hash, target.name, target.parent, downloader=save)
             return
-        except requests.exceptions.ChunkedEncodingError:
-            cause = "the connection was cut before the file was complete"
-            continue
         except requests.HTTPError as error:
-            cause = f"the server answered {str(error).partition(' for url')[0]}"
-        except requests.RequestException:
-            cause = "the server cannot be reached"
+            reply, online = error.response, True
+            assert reply is not None
+            cause = f"the server answered {reply.status_code} {reply.reason}"
+            with suppress(InvalidHeader):
+                pause = max(pause, Retry().get_retry_after(reply.raw) or 0)
+            passing = reply.status_code in (408, 429) or reply.status_code >= 500
+            failures += reply.status_code != 429
+        except requests.RequestException as error:
+            connected = not isinstance(next(iter(error.args), None), MaxRetryError)
+            cause = (
+                "the connection was cut or timed out"
+                if connected
+                else "the server cannot be reached"
+            )
+            passing = online = online or connected
+            failures += 1
         except ValueError:
-            cause = "what the server sent does not have the registered hash"
-        break
+            cause, passing = "what the server sent does not have the registered hash", False
+        waited += pause
+        if not passing or failures > RETRIES or waited > PATIENCE_SECONDS:
+            break
+        if pause >= 10:
+            tqdm.write(f"Waiting {pause:.0f} s for {file.path}: {cause}.", sys.stderr)
+        if stopped.wait(pause):
+            break
     raise DataUnavailable(
         f"The file {file.path} is needed, but {cause}. Its source is {file.url}. "
         "Run `rsa-book fetch` when you have a network, or put the file at "

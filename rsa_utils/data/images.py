@@ -3,30 +3,27 @@
 import hashlib
 import io
 import os
-import re
-import unicodedata
 import zipfile
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias, overload
+from typing import overload
 
 import numpy as np
 from natsort import natsorted, ns
 from PIL import Image, ImageOps
 
 from rsa_utils.errors import InputError
-from rsa_utils.rdms import order_by_label
+from rsa_utils.labels import IMAGE_ENDINGS, Rows, align, bare, repeated, some
 
 # Each image is a uint8 array (height, width, 3) or (height, width).
-Images: TypeAlias = Sequence[np.ndarray] | np.ndarray
-Colour: TypeAlias = int | str | tuple[int, int, int]
-File: TypeAlias = Path | zipfile.Path
+type Images = Sequence[np.ndarray] | np.ndarray
+type Colour = int | str | tuple[int, int, int]
+type File = Path | zipfile.Path
 
 GREY = 128
-SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,7 @@ class ImageFiles(Sequence[np.ndarray]):
 
     files: Sequence[File]
     background: Colour = GREY
+    reading: str = ""  # how they were matched to rows
 
     def __len__(self) -> int:
         return len(self.files)
@@ -45,8 +43,8 @@ class ImageFiles(Sequence[np.ndarray]):
     @overload
     def __getitem__(self, index: int) -> np.ndarray: ...
     @overload
-    def __getitem__(self, index: slice) -> "ImageFiles": ...
-    def __getitem__(self, index: int | slice) -> "np.ndarray | ImageFiles":
+    def __getitem__(self, index: slice) -> ImageFiles: ...
+    def __getitem__(self, index: int | slice) -> np.ndarray | ImageFiles:
         if isinstance(index, slice):
             return replace(self, files=self.files[index])
         return read_image(self.files[index], self.background)
@@ -56,25 +54,23 @@ class ImageFiles(Sequence[np.ndarray]):
         """The files' names without their endings."""
         return [file.stem for file in self.files]
 
-    def take(self, positions: Iterable[int]) -> "ImageFiles":
+    def take(self, positions: Iterable[int]) -> ImageFiles:
         """The images at these positions."""
         return replace(self, files=[self.files[position] for position in positions])
 
-    def matched_to(self, labels: Sequence[str], strict: bool = False) -> "ImageFiles":
-        """The images in the order of `labels`: file names in any case, with or without endings.
-
-        Numbered files that share no name with the labels keep their order, unless the labels
-        carry numbers in another or `strict` is set. Any other difference is an error.
-        """
-        wanted = [_bare(label) for label in labels]
-        names = [_bare(file.name) for file in self.files]
-        for name in (name for name, times in Counter(names).items() if times > 1):
-            raise InputError(f"Several image files are called {name!r}. Keep one of them.")
-        if not strict and len(names) == len(wanted) and set(names).isdisjoint(wanted):
-            numbers = [_numbers(label) for label in wanted]
-            if all(map(_numbers, names)) and numbers == sorted(numbers):
-                return self
-        return self.take(order_by_label(names, wanted))
+    def matched_to(
+        self, rows: Rows, names: tuple[str, str] = ("the images", "the rows")
+    ) -> ImageFiles:
+        """The images in the order of another's `rows`. See `align`."""
+        twice = repeated([bare(file.name) for file in self.files])
+        if twice and not isinstance(rows, int):
+            raise InputError(f"Several image files are called {twice[0]!r}. Keep one of them.")
+        match = align([file.name for file in self.files], rows, names, skip_row_numbers=True)
+        taken = self.take(match.order)
+        order = some([file.name for file in taken.files], 100)
+        return replace(
+            taken, reading=f"{len(self)} images, matched {match.how}, in the order {order}"
+        )
 
     def digest(self) -> str:
         """A hash of the files' order, names and contents, and of the background."""
@@ -121,7 +117,9 @@ def open_images(path: str | Path, background: Colour = GREY) -> ImageFiles:
         raise InputError(f"{path} is neither a folder nor a zip file of images.")
     names = [PurePosixPath(name) for name in sorted(found) if _is_image(PurePosixPath(name))]
     if not names:
-        raise InputError(f"{path} holds no images. Their names must end in {', '.join(SUFFIXES)}.")
+        raise InputError(
+            f"{path} holds no images. Their names must end in {', '.join(IMAGE_ENDINGS)}."
+        )
     ordered = natsorted(names, lambda name: name.with_suffix("").parts, alg=ns.IGNORECASE)
     return ImageFiles([found[str(name)] for name in ordered], background)
 
@@ -171,19 +169,9 @@ def _unreadable(file: File, cause: object) -> InputError:
     return InputError(f"The image {file} cannot be read: {cause}. Replace or remove it.")
 
 
-def _bare(name: str) -> str:
-    """A name as it is compared: macOS stores accents decomposed, and Windows ignores case."""
-    name = unicodedata.normalize("NFC", name).casefold()
-    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
-
-
-def _numbers(name: str) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d+", name)]
-
-
 def _is_image(name: PurePosixPath) -> bool:
     hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
-    return name.suffix.lower() in SUFFIXES and not hidden
+    return name.suffix.lower() in IMAGE_ENDINGS and not hidden
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

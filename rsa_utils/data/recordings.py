@@ -27,6 +27,7 @@ class Recordings:
     labels : one row per image, indexed by its name. All columns are optional: ``category``,
         ``object``, ``variation``, ``group`` (related images share one), and variables such as pose.
     images : uint8 arrays in the same order; empty for simulated neurons.
+    reading : for recordings from files, what their axes were taken for and how they were matched.
     """
 
     responses: np.ndarray = field(repr=False)
@@ -34,6 +35,7 @@ class Recordings:
     areas: Sequence[str] = field(repr=False)
     labels: pd.DataFrame = field(repr=False)
     images: Images = field(default=(), repr=False)
+    reading: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         n_sites, n_images = np.atleast_2d(self.responses).shape[:2]
@@ -73,7 +75,7 @@ class Recordings:
         """The mean over trials: (site, image)."""
         return np.asarray(np.nanmean(self.responses, axis=2, dtype=np.float64))
 
-    def in_area(self, area: str) -> "Recordings":
+    def in_area(self, area: str) -> Recordings:
         """Only the sites of one area."""
         keep = np.asarray(self.areas) == area
         if not keep.any():

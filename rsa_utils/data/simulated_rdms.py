@@ -8,7 +8,7 @@ from rsa_utils import geometry
 from rsa_utils.errors import InputError
 from rsa_utils.rdms import LayeredModel, RDMs
 
-Seed = int | np.random.Generator
+type Seed = int | np.random.Generator
 
 
 def simulate_patterns(true_rdm: np.ndarray, channels: int, seed: Seed = 0) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Run images through a network, and hand over each layer's output as soon as it exists."""
 
 import copy
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -15,7 +15,8 @@ from torch import nn
 
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
-from rsa_utils.models.layers import first_tensor, modules_by_name
+from rsa_utils.models.conditions import AtPrecision, seeded
+from rsa_utils.models.layers import first_tensor, module_of, modules_by_name
 from rsa_utils.models.networks import Network
 from rsa_utils.threads import in_threads, thread_count
 
@@ -39,8 +40,10 @@ class Recorder:
         if network.foldable:
             _fold_batch_norms(self.module, network.recorded())
         self.named = modules_by_name(self.module)
+        if not network.takes_batches:
+            self._check_repeatable()
 
-    def another(self) -> "Recorder":
+    def another(self) -> Recorder:
         """A recorder with the same weights, for another thread."""
         shared = [self.network, *self.module.parameters()]
         return copy.deepcopy(self, {id(item): item for item in shared})
@@ -63,11 +66,19 @@ class Recorder:
         An output is (image, unit). It is valid during the call only: a later in-place operation
         may overwrite it.
         """
-        waiting = set(modules)
+        waiting, passes = set(modules), Counter[str]()
 
-        def hand_over(name: str, _module: Any, _inputs: Any, result: Any) -> None:
+        def hand_over(module: str, _module: Any, _inputs: Any, result: Any) -> None:
+            passes[module] += 1
+            name = module if module in waiting else f"{module}#{passes[module]}"
+            if name not in waiting:
+                return
             output = first_tensor(result)
-            if output.ndim == 4:  # the order in which convolutions lay their output out
+            if output.numel() != len(batch) * self.network.outputs[name].units:
+                raise InputError(
+                    f"The size of {name!r} in {self.network.name} depends on the image."
+                )
+            if output.ndim == 4 and len(output) == len(batch):  # as convolutions lay theirs out
                 output = output.permute(0, 2, 3, 1)
             use(name, output.reshape(len(batch), -1).to(self.dtype))
             waiting.remove(name)
@@ -77,10 +88,13 @@ class Recorder:
         with ExitStack() as stack, torch.no_grad(), suppress(_DeepEnough):
             if self.device.type == "cuda":  # by default, convolutions there keep only 10 bits
                 stack.enter_context(torch.backends.cudnn.flags(enabled=True, allow_tf32=False))
-            for name in modules:
-                stack.enter_context(
-                    self.named[name].register_forward_hook(partial(hand_over, name))
-                )
+            if self.network.random:
+                stack.enter_context(seeded(self.network.seed))
+            if not self.network.trusted:
+                stack.enter_context(AtPrecision(self.dtype))
+            for name in {*map(module_of, modules)}:
+                hook = self.named[name].register_forward_hook(partial(hand_over, name))
+                stack.enter_context(hook)
             self.module(batch)
         for name in waiting:
             raise InputError(f"{self.network.name} does not run {name!r} for every image.")
@@ -88,10 +102,20 @@ class Recorder:
     def outputs(self, images: Images, batch_size: int) -> dict[str, torch.Tensor]:
         """A copy of every recorded module's output (image, unit), on the CPU."""
         kept: dict[str, list[torch.Tensor]] = {module: [] for module in self.network.recorded()}
-        for positions in batches(len(images), batch_size):
+        for positions in batches(len(images), batch_size if self.network.takes_batches else 1):
             batch = self.inputs(images, positions)
             self.run(batch, list(kept), lambda name, x: kept[name].append(x.to("cpu", copy=True)))
         return {module: torch.cat(kept.pop(module)) for module in list(kept)}
+
+    def _check_repeatable(self) -> None:
+        image = np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
+        for name, (first, again) in self.outputs([image, image], 1).items():
+            if (first - again).norm() > 1e-5 * first.norm():
+                raise InputError(
+                    f"Layer {name!r} of {self.network.name} answers one image in two ways, even "
+                    "under one seed. Clear its state for each image, and draw its random numbers "
+                    "from torch's global generator."
+                )
 
     def _resized(self, images: Images, position: int) -> np.ndarray:
         pixels = np.asarray(images[position])

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import Field, JsonValue, PositiveFloat
+
+from rsa_utils.validation import Settings
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
@@ -132,7 +135,7 @@ CATALOGUE = {
 }
 
 
-class NetworkSpec(pydantic.BaseModel):
+class NetworkSpec(Settings):
     """A network, described without building it. A bare string is a name.
 
     Attributes
@@ -150,14 +153,10 @@ class NetworkSpec(pydantic.BaseModel):
     'ResNet-18'
     """
 
-    model_config = pydantic.ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
-
     name: Annotated[str, Field(min_length=1)]
     architecture: str | None = None
     code: Path | None = None
-    options: dict[str, JsonValue] = {}
+    options: dict[str, JsonValue] = Field(default_factory=dict)
     checkpoint: Path | None = None
     revision: str | None = None
     layers: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
@@ -174,7 +173,7 @@ class NetworkSpec(pydantic.BaseModel):
     @classmethod
     def _beside_study(cls, path: Path | None, info: pydantic.ValidationInfo) -> Path | None:
         folder = Path((info.context or {}).get("folder", "."))
-        if path and not (path := (folder / path.expanduser()).absolute()).is_file():
+        if path and not (path := (folder / expanduser(path)).absolute()).is_file():  # noqa: PTH111
             raise ValueError(f"there is no file {path}")
         return path
 

@@ -98,7 +98,7 @@ class Moments:
     precision: str
     noise: float
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         """The moments of two sets of units side by side."""
         return Moments(self.products + other.products, self.precision, self.noise + other.noise)
 

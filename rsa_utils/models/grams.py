@@ -11,7 +11,7 @@ from rsa_utils.models.activations import Recorder
 from rsa_utils.models.block_store import open_store
 from rsa_utils.models.budget import Plan, Resources, Workload, plan_passes
 from rsa_utils.models.components import Gram, Moments
-from rsa_utils.models.networks import Network
+from rsa_utils.models.networks import Network, resized
 from rsa_utils.models.passes import module_products
 from rsa_utils.models.rounding import Rounding, measure_rounding, precisions
 
@@ -44,7 +44,7 @@ def layer_grams(
     `size` replaces the network's input size. `normalised` first centres each image's pattern and
     scales it to unit length. Layers come in order of depth, but those that need float64 come last.
     """
-    sized = replace(network, size=size) if size else network
+    sized = resized(network, size) if size else network
     for result in resolved_grams(sized, images, [normalised], resources or Resources()):
         yield result.layer, result.gram.centred()
 
@@ -92,7 +92,11 @@ def plan_extraction(
     units = {module: network.outputs[module].units for module in network.recorded()}
     largest = max(3 * network.size**2, *(output.units for output in network.outputs.values()))
     work = Workload(images, units, largest, network.parameters)
-    return plan_passes(work, np.dtype(precision).itemsize, resources)
+    if network.takes_batches:
+        return plan_passes(work, np.dtype(precision).itemsize, resources)
+    # One at a time, since threads would share the random generators.
+    plan = plan_passes(work, np.dtype(precision).itemsize, replace(resources, batch_size=1))
+    return replace(plan, forward_workers=1)
 
 
 def _layer_moments(

@@ -1,10 +1,12 @@
-"""Follow blank images through a module, to learn its layers' order, depth and size."""
+"""Follow a few images through a module, to learn its layers' order, depth and size."""
 
-from collections import defaultdict
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Any
 
 import torch
@@ -13,6 +15,8 @@ from torch.overrides import TorchFunctionMode
 from rsa_utils.errors import InputError, suggest
 
 OUTPUT = "output"  # names the whole module's result, unless a module has this name
+SAMPLE = 4096  # units of each output that are compared between batches
+ROUNDING = 1e-3  # of the difference between two images
 # Calls that only rearrange, copy or allocate values are not processing steps.
 BOOKKEEPING = {
     *("__get__", "__getitem__", "clone", "contiguous", "detach", "expand", "expand_as", "flatten"),
@@ -23,10 +27,14 @@ BOOKKEEPING = {
 
 @dataclass(frozen=True)
 class Output:
-    """What one call of a module returned: after how many steps, and how many values an image."""
+    """What one call of a module returned: after how many steps, and how many values an image.
+
+    `by_row` says that, in a batch, row i was found to be the response to image i and no other.
+    """
 
     depth: int
     units: int
+    by_row: bool = True
 
 
 class _StepCounter(TorchFunctionMode):
@@ -53,21 +61,48 @@ def first_tensor(result: Any) -> Any:
     return result[0] if isinstance(result, tuple | list) and result else result
 
 
-def trace(module: torch.nn.Module, size: int, name: str) -> dict[str, list[Output]]:
-    """Every call of every module, in the order in which their first calls end.
+def module_of(layer: str) -> str:
+    """The module behind a layer. The passes of one that runs repeatedly are `name#1`, `name#2`."""
+    return re.sub(r"#\d+$", "", layer)
+
+
+def trace(module: torch.nn.Module, size: int, name: str, trusted: bool) -> dict[str, Output]:
+    """Every call of every module, in the order in which they end.
 
     A processing step is one convolution, normalisation, nonlinearity, pooling, dropout, sum,
     product or concatenation. Steps on parallel branches all count. A result that is not one
-    array an image has 0 units.
+    array an image has 0 units. Unless the module is `trusted`, two images are shown again, in
+    other places and with a third.
     """
-    calls = defaultdict(list)
+    images = torch.randn(3, 3, size, size, generator=torch.Generator().manual_seed(0))
+    images = images.to(next(module.parameters(), torch.zeros(())).detach())
+    first = _calls(module, images[:2], name)
+    second = first if trusted else _calls(module, images[[1, 0, 2]], name)
+    outputs = {}
+    for layer, (depth, units, sample) in first.items():
+        _, units_again, again = second.get(layer, (0, 0, sample))
+        if trusted or not units or units != units_again:
+            outputs[layer] = Output(depth, units if trusted else 0)
+            continue
+        moved, signal = (sample - again[[1, 0]]).norm(), (sample[0] - sample[1]).norm()
+        outputs[layer] = Output(depth, units, bool(moved <= ROUNDING * signal))
+    return outputs
+
+
+def _calls(
+    module: torch.nn.Module, images: torch.Tensor, name: str
+) -> dict[str, tuple[int, int, torch.Tensor]]:
+    """The depth, the units, and a sample (image, unit) of what each call returns."""
+    calls: list[tuple[str, tuple[int, int, torch.Tensor]]] = []
     counter = _StepCounter()
-    images = torch.zeros(2, 3, size, size).to(next(module.parameters(), torch.zeros(())).detach())
 
     def note(layer: str, _module: Any, _inputs: Any, result: Any) -> None:
-        values = first_tensor(result)
-        usable = isinstance(values, torch.Tensor) and values.shape[:1] == images.shape[:1]
-        calls[layer].append(Output(counter.steps, values[0].numel() if usable else 0))
+        values, depth = first_tensor(result), counter.steps
+        usable = isinstance(values, torch.Tensor) and values.numel() % len(images) == 0
+        rows = values.reshape(len(images), -1) if usable and values.numel() else images[:, 0, 0, :0]
+        sample = rows[:, :: rows.shape[1] // SAMPLE + 1].to(torch.float64, copy=True)
+        calls.append((layer, (depth, rows.shape[1], sample)))
+        counter.steps = depth
 
     with ExitStack() as stack:
         for inner in module.modules():
@@ -76,42 +111,41 @@ def trace(module: torch.nn.Module, size: int, name: str) -> dict[str, list[Outpu
             stack.enter_context(inner.register_forward_hook(partial(note, layer)))
         try:
             with torch.no_grad(), counter:
-                module(images)
+                module(images.clone())
         except Exception as error:
+            side = images.shape[-1]
             raise InputError(
-                f"{name} cannot take colour images of {size} x {size} pixels. Check its `size`. "
-                f"It raised {type(error).__name__}: {error}"
+                f"{name} cannot take colour images of {side} x {side} pixels. That is the study's "
+                f"`image_size` if it has one, and else the network's `size`. It raised "
+                f"{type(error).__name__}: {error}"
             ) from error
-    return dict(calls)
+    times = Counter(layer for layer, _ in calls)
+    passes = {layer: count(1) for layer in times}
+    return {f"{x}#{next(passes[x])}" if times[x] > 1 else x: call for x, call in calls}
 
 
 def choose_layers(
-    module: torch.nn.Module, calls: dict[str, list[Output]], wanted: Sequence[str], name: str
+    module: torch.nn.Module, calls: dict[str, Output], wanted: Sequence[str], name: str
 ) -> list[str]:
     """The wanted layers in the order in which they run, or default ones if none is wanted.
 
     The defaults of a timm model are its feature stages and its output. Those of any other
-    module are its children.
+    module are its children. Each pass of a module that runs repeatedly is a layer.
     """
-    usable = [layer for layer, outputs in calls.items() if len(outputs) == 1 and outputs[0].units]
+    usable = [layer for layer, output in calls.items() if output.units]
     for layer in wanted:
-        if layer not in calls:
+        if layer not in (*calls, *map(module_of, calls)):
             raise InputError(f"{name} runs no layer called {layer!r}. {suggest(layer, usable)}")
-        if len(calls[layer]) > 1:
-            raise InputError(
-                f"{name} runs {layer!r} {len(calls[layer])} times an image, so it has no one "
-                "output. Name the module before it or around it."
-            )
-        if layer not in usable:
+        if layer not in (*usable, *map(module_of, usable)):
             raise InputError(f"Layer {layer!r} of {name} does not return one array an image.")
     if wanted:
-        return [layer for layer in usable if layer in wanted]
-    candidates = {*_feature_stages(module)}.intersection(usable) or {*_children(module)}
+        return [layer for layer in usable if layer in wanted or module_of(layer) in wanted]
+    candidates = {*_feature_stages(module)} & {*map(module_of, usable)} or {*_children(module)}
     # Of modules that end on the same step, such as a flattening and its input, one is enough.
     by_depth: dict[int, str] = {}
     for layer in usable:
-        if layer in candidates or layer == OUTPUT:
-            by_depth.setdefault(calls[layer][0].depth, layer)
+        if module_of(layer) in candidates or layer == OUTPUT:
+            by_depth.setdefault(calls[layer].depth, layer)
     if not by_depth:
         raise InputError(f"No module of {name} returns one array an image.")
     return list(by_depth.values())

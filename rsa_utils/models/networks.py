@@ -1,8 +1,6 @@
 """Build a network, give it trained or redrawn weights, and settle its layers and its input."""
 
 import copy
-import runpy
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,9 +12,11 @@ import torch
 import torchvision
 import xarray as xr
 
-from rsa_utils.errors import InputError, suggest
+from rsa_utils.errors import InputError
 from rsa_utils.models.catalogue import IMAGENET_MEAN, IMAGENET_STD, NetworkSpec
+from rsa_utils.models.conditions import random_state, seeded
 from rsa_utils.models.layers import Output, choose_layers, trace
+from rsa_utils.models.own_code import own_module
 from rsa_utils.models.weights import fetch_weights, read_weights, timm_config
 
 
@@ -32,6 +32,9 @@ class Network:
     joins : for a layer whose output is concatenated to another module's, that module.
     foldable : whether a convolution that is listed just before a batch normalisation always feeds
         it and nothing else, so that the two can run as one.
+    seed : of any random numbers that the module draws. Every image meets the same ones.
+    trusted : whether the module is known to draw none, to keep to one precision, and to give each
+        image of a batch a row. Any other module is checked.
 
     >>> module = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 5), torch.nn.ReLU())
     >>> Network("tiny", module, size=32).layers
@@ -47,13 +50,24 @@ class Network:
     interpolation: str = "bilinear"
     joins: Mapping[str, str] = field(default_factory=dict, repr=False)
     foldable: bool = False
+    seed: int = 0
+    trusted: bool = False
     outputs: Mapping[str, Output] = field(init=False, repr=False)
+    random: bool = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        calls = trace(self.module, self.size, self.name)
+        with seeded(self.seed):
+            before = random_state()
+            calls = trace(self.module, self.size, self.name, self.trusted)
+            object.__setattr__(self, "random", random_state() != before)
         layers = choose_layers(self.module, calls, self.layers, self.name)
         object.__setattr__(self, "layers", tuple(layers))
-        object.__setattr__(self, "outputs", {name: found[0] for name, found in calls.items()})
+        object.__setattr__(self, "outputs", calls)
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether images can be shown together. Alone, any output is that image's own."""
+        return not self.random and all(self.outputs[name].by_row for name in self.recorded())
 
     @property
     def parameters(self) -> int:
@@ -101,13 +115,16 @@ class _FullyConnected(torch.nn.Module):
 
 
 def load_network(spec: NetworkSpec | str, trained: bool = True, seed: int = 0) -> Network:
-    """A trained network, or its untrained twin. Both need the trained weights."""
+    """A trained network, or its untrained twin. Both need the trained weights.
+
+    `seed` draws the twin's weights, and any random numbers that the network itself uses.
+    """
     spec = NetworkSpec.model_validate(spec)
     weights = fetch_weights(spec)
-    network = build_network(spec, weights)
+    network = build_network(spec, weights, draws=seed)
     if weights is None:
         again = build_network(spec, seed=1).module.parameters()
-        if not all(map(torch.equal, network.module.parameters(), again)):
+        if not all(map(torch.equal, network.module.parameters(), again, strict=True)):
             raise InputError(
                 f"{spec.code} leaves {spec.title} with random weights, which must not be scored "
                 "as trained ones. Give a `checkpoint`, or load the weights in the code."
@@ -127,15 +144,26 @@ def untrained_twin(network: Network, seed: int = 0) -> Network:
     return replace(network, module=module)
 
 
-def build_network(spec: NetworkSpec | str, weights: Path | None = None, seed: int = 0) -> Network:
-    """The architecture with the weights in a file, or else with its seeded initial weights."""
+def resized(network: Network, size: int) -> Network:
+    """The network for inputs of another size. A transformer's positions are interpolated."""
+    if size == network.size:
+        return network
+    return replace(network, module=_fit_to(copy.deepcopy(network.module), size), size=size)
+
+
+def build_network(
+    spec: NetworkSpec | str, weights: Path | None = None, seed: int = 0, draws: int = 0
+) -> Network:
+    """The architecture with the weights in a file, or else with initial weights from `seed`.
+
+    `draws` is the `Network.seed`.
+    """
     spec = NetworkSpec.model_validate(spec)
     defaults: dict[str, Any] = {}
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         try:
             if spec.code:
-                module = _own_module(spec, spec.code)
+                module = own_module(spec, spec.code)
             elif spec.timm:
                 module, defaults = _timm_module(spec, None if spec.checkpoint else weights)
             else:
@@ -146,29 +174,19 @@ def build_network(spec: NetworkSpec | str, weights: Path | None = None, seed: in
         _load(module, spec, weights)
     if spec.entry:
         defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins, "foldable": True}
+        defaults["trusted"] = True
         # Convolutions run faster so, but an unknown module's `view` calls might fail.
         module.to(memory_format=torch.channels_last)
     chosen = spec.model_dump(include={"layers", "size", "mean", "std"}, exclude_none=True)
-    return Network(spec.title, module.eval().requires_grad_(False), **(defaults | chosen))
+    module = _fit_to(module, spec.size) if spec.size else module
+    return Network(spec.title, module.eval().requires_grad_(False), seed=draws, **defaults | chosen)
 
 
-def _own_module(spec: NetworkSpec, code: Path) -> torch.nn.Module:
-    sys.path.insert(0, str(code.parent))  # as for a script, so that it can import its neighbours
-    try:
-        defined = runpy.run_path(str(code))
-        callables = [name for name, value in defined.items() if callable(value)]
-        module = defined[spec.builder](**spec.options) if spec.builder in callables else None
-    except Exception as error:
-        raise InputError(f"{code} cannot be run: {type(error).__name__}: {error}") from error
-    finally:
-        sys.path.remove(str(code.parent))
-    if spec.builder not in callables:
-        raise InputError(
-            f"{code} defines no {spec.builder!r}. Set `architecture` to the function or class "
-            f"that makes the network. {suggest(spec.builder, callables)}"
-        )
-    if not isinstance(module, torch.nn.Module):
-        raise InputError(f"{spec.builder} in {code} must return a torch module, not {module!r}.")
+def _fit_to(module: torch.nn.Module, size: int) -> torch.nn.Module:
+    """Tell a timm model that is built for one size of image about another."""
+    built_for = getattr(getattr(module, "patch_embed", None), "img_size", None)
+    if callable(resize := getattr(module, "set_input_size", None)) and built_for != (size, size):
+        resize(img_size=(size, size))
     return module
 
 

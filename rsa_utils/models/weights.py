@@ -1,6 +1,7 @@
 """Find a network's trained weights: in the user's checkpoint, in a cache, or by download."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import huggingface_hub as hub
 import requests
@@ -25,8 +26,13 @@ def fetch_weights(spec: NetworkSpec | str) -> Path | None:
     if spec.checkpoint or spec.code:
         return spec.checkpoint
     if spec.entry and spec.entry.torchvision:
-        return _from_torchvision(spec, spec.entry.torchvision)
-    return _from_hugging_face(spec)
+        return _from_url(spec, torchvision.models.get_weight(spec.entry.torchvision).url)
+    config = timm_config(spec)
+    if config.hf_hub_id:
+        return _from_hugging_face(spec, config.hf_hub_id, config.hf_hub_filename)
+    if config.url:
+        return _from_url(spec, config.url if isinstance(config.url, str) else config.url[0])
+    raise InputError(f"timm has no trained weights for {spec.builder!r}. Give a `checkpoint`.")
 
 
 def timm_config(spec: NetworkSpec) -> timm.models.PretrainedCfg:
@@ -59,12 +65,9 @@ def read_weights(spec: NetworkSpec, path: Path) -> dict[str, torch.Tensor]:
     return {name.removeprefix("module."): tensor for name, tensor in tensors.items()}
 
 
-def _from_hugging_face(spec: NetworkSpec) -> Path:
-    config = timm_config(spec)
-    if not config.hf_hub_id:
-        raise InputError(f"timm has no trained weights for {spec.builder!r}. Give a `checkpoint`.")
+def _from_hugging_face(spec: NetworkSpec, repository: str, name: str | None) -> Path:
     revision = spec.revision or (spec.entry.revision if spec.entry else None)
-    file = config.hf_hub_id, config.hf_hub_filename or "model.safetensors"
+    file = repository, name or "model.safetensors"
     if isinstance(cached := hub.try_to_load_from_cache(*file, revision=revision), str):
         return Path(cached)
     try:
@@ -72,18 +75,18 @@ def _from_hugging_face(spec: NetworkSpec) -> Path:
         hub.get_hf_file_metadata(hub.hf_hub_url(*file, revision=revision), timeout=ANSWER_SECONDS)
         return Path(hub.hf_hub_download(*file, revision=revision))
     except Exception as error:  # its type depends on the hub's HTTP library
-        raise _unavailable(spec, f"{config.hf_hub_id} on Hugging Face", error) from error
+        raise _unavailable(spec, f"{repository} on Hugging Face", error) from error
 
 
-def _from_torchvision(spec: NetworkSpec, weights: str) -> Path:
-    url = torchvision.models.get_weight(weights).url
-    path = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
+def _from_url(spec: NetworkSpec, url: str) -> Path:
+    path = Path(torch.hub.get_dir(), "checkpoints", urlsplit(url).path.rpartition("/")[2])
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             requests.head(url, timeout=ANSWER_SECONDS)  # the download has no time limit
-            # The file's name ends in the start of its SHA-256.
-            torch.hub.download_url_to_file(url, str(path), path.stem.rpartition("-")[2])
+            # torchvision's names end in the start of the file's SHA-256. timm's need not.
+            known = path.stem.rpartition("-")[2] if spec.entry else None
+            torch.hub.download_url_to_file(url, str(path), known)
         except (OSError, RuntimeError) as error:
             raise _unavailable(spec, url, error) from error
     return path

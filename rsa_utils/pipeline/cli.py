@@ -4,7 +4,9 @@ import _thread
 import signal
 import sys
 import threading
-from typing import NoReturn
+from importlib.metadata import version
+from io import TextIOWrapper
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -29,16 +31,38 @@ for command in (build, fetch, example, fit, encode):
     app.command()(command)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rsa-book {version('rsa-book')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version and stop."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     """Run a command. Status 2 means bad input, 1 a failed run, and 130 an interrupted one."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # else it is to be ignored
         signal.signal(signal.SIGINT, _interrupt)
+    if isinstance(sys.stdout, TextIOWrapper):  # users' labels are printed, in any locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:
         _stop(f"Error: {error}", 2)
-    except (RunError, OSError) as error:
+    except RunError as error:
         _stop(f"Error: {error}\n{RESUME}", 1)
+    except MemoryError as error:
+        _stop(f"Error: there is not enough memory. {error}\n{RESUME}", 1)
+    except OSError as error:
+        _stop(f"Error: {error}", 1)
     except SystemExit as stop:
         if stop.code == 130:  # Typer's answer to Ctrl-C
             signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -7,56 +7,69 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.data.readers import read_array, read_table, split_variable
-from rsa_utils.data.readers.files import TABLE_FORMATS, list_variables
-from rsa_utils.data.readers.variables import choose, naming
-from rsa_utils.data.recording_files import check_column
+from rsa_utils.data.readers import read_table, read_text, split_variable
+from rsa_utils.data.readers.files import TABLE_FORMATS, choose, data_files, list_variables
+from rsa_utils.data.readers.patterns import Patterns, features_in, stacked_files
+from rsa_utils.data.recording_files import check_column, image_column
 from rsa_utils.encoding import explained_variance
 from rsa_utils.encoding.splits import label_codes
-from rsa_utils.errors import InputError
+from rsa_utils.errors import InputError, naming
+from rsa_utils.labels import Rows, as_labels
+
+OUTPUTS = ("sites.csv", "sites.png")
 
 
-def read_features(argument: str) -> np.ndarray:
-    """Images x units, from ``FILE`` or ``FILE:VARIABLE``."""
+def read_features(argument: str, known: Rows = 0) -> Patterns:
+    """Images x units, from ``FILE``, ``FILE:VARIABLE`` or a folder with a file for each image."""
+    path, wanted = split_variable(argument)
+    stacked = path.is_dir() and stacked_files(data_files(path), wanted)
+    with naming(path):
+        found = stacked or list_variables(path)
+        matrices = [name for name, v in found.items() if v.numeric and len(v.shape) > 1]
+        variable, *more = choose(found, None if stacked else wanted, matrices).values()
+        if more:
+            raise InputError(f"{wanted!r} matches {len(more) + 1} arrays. Choose one.")
+        return features_in(variable, known, mapped=path.suffix.lower() == ".npy")
+
+
+def read_groups(argument: str, n_images: int, known: Rows) -> Patterns:
+    """Each image's group as a number, from a list, a mapping, a column or an array of labels."""
     path, variable = split_variable(argument)
-    if path.suffix.lower() == ".npy":  # Mapped, because a wide layer may not fit in memory twice.
-        with naming(path):
-            choose(list_variables(path), variable, ())
-            units = np.load(path, mmap_mode="r")
-    else:
-        units = read_array(path, variable)
-    if not units.ndim or not units.size:
-        raise InputError(f"{path} must hold images x units, but has the shape {units.shape}.")
-    return units
-
-
-def read_groups(argument: str, n_images: int) -> np.ndarray:
-    """Each image's group as a number, from a list, a column or an array of labels."""
-    path, variable = split_variable(argument)
+    images = None
     if path.suffix.lower() == ".json":
         with naming(path):
-            labels = np.array(json.loads(path.read_text("utf-8-sig")))
+            listed = json.loads(read_text(path))
+            if isinstance(listed, dict):
+                listed, images = [*listed.values()], as_labels([*listed])
+            labels = np.array(listed)
     elif path.suffix.lower() in TABLE_FORMATS:
-        table = read_table(path, variable).rename(columns=lambda name: str(name).lower())
+        table = read_table(path, variable).rename(columns=lambda c: str(c).lower() or "index")
         if "group" not in table and min(table.shape) > 1:
             raise InputError(f"{path} has several columns. Call the one with the groups `group`.")
         labels = np.ravel(table.get("group", table))
         if "group" not in table and len(labels) == n_images - 1:  # A list with no heading.
             labels = np.append(table.columns, [str(label).lower() for label in labels])
+        elif "group" in table and (column := image_column(table, known)):
+            images = as_labels(table[column])
     else:
         with naming(path):
             found = list_variables(path)
-            only = found if variable is None and len(found) == 1 else choose(found, variable, ())
-            labels = np.ravel(next(iter(only.values())).load())
+            named = [name for name in found if len(found) == 1 or "group" in name.lower()]
+            if variable not in found:
+                variable, *_ = choose(found, variable, named)
+            groups = found[variable]
+            labels = np.ravel(groups.load())
+            images, _ = groups.stimuli(len(labels), 0, 0, known)
     with naming(path):
         check_column("group", pd.Series(np.ravel(labels)))
-        return label_codes(labels, n_images, "groups")
+        codes = label_codes(labels, len(images) if images else n_images, "groups")
+    return Patterns(codes, images, f"{codes.max() + 1} groups")
 
 
 def read_splits(path: Path, n_images: int) -> np.ndarray:
     """Masks (split, image), from a JSON list of each split's held-out images."""
     with naming(path):
-        listed = json.loads(path.read_text("utf-8-sig"))
+        listed = json.loads(read_text(path))
         if not (isinstance(listed, list) and listed and all(isinstance(s, list) for s in listed)):
             raise InputError("must be a list of lists of held-out images, like [[0, 5], [2, 7]].")
         splits = np.zeros((len(listed), n_images), dtype=bool)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
+from rsa_utils.data.readers import read_text
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.outputs import write_outputs
 from rsa_utils.plots.layer_scores import plot_layer_scores
@@ -17,6 +18,7 @@ from rsa_utils.rsa.scores import ModelScores
 from rsa_utils.stats.bootstrap import explainable_share, p_greater, summarise
 
 CEILING = "ceiling"  # its name among the models
+OUTPUTS = ("scores.csv", "summary.csv", "weights.csv", "scores.png")
 _KEYS = ["model", "layer", "variant"]
 
 
@@ -27,7 +29,7 @@ def read_splits(path: Path, brain: RDMs) -> list[Resample]:
     `test_subjects` that are held out. Indices count from 0.
     """
     try:
-        entries = json.loads(path.read_bytes())
+        entries = json.loads(read_text(path))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path} as JSON: {error}") from None
     if not isinstance(entries, list) or not entries:

@@ -4,10 +4,16 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from textwrap import indent
 
 from tqdm import tqdm
 
 from rsa_utils.pipeline.stage import Stage
+
+
+def paragraph(source: object, reading: str) -> str:
+    """How a file was read, under its name."""
+    return f"Read {source}\n{indent(reading, '  ')}"
 
 
 def describe_plan(stages: Sequence[Stage]) -> str:

@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,13 +11,14 @@ from typing import Any
 
 import xarray as xr
 
+from rsa_utils.data.download import check_writable
 from rsa_utils.errors import RunError
 from rsa_utils.pipeline.progress import Progress
 from rsa_utils.pipeline.provenance import provenance
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import Store
 from rsa_utils.pipeline.watch import Watch
-from rsa_utils.pipeline.workers import cluster_workers, local_workers
+from rsa_utils.pipeline.workers import cluster_workers, first_finished, local_workers
 from rsa_utils.threads import limit_threads, thread_count
 
 
@@ -61,6 +62,8 @@ class Runner:
         """Run the stages of a plan, storing each as it ends."""
         if not plan:
             return
+        for kind in {"locks", *(stage.kind for stage in plan)}:
+            check_writable(self.store.folder / kind)
         jobs = self.jobs or thread_count()
         workers = cluster_workers(self.scheduler) if self.scheduler else local_workers(jobs)
         try:
@@ -94,7 +97,7 @@ class Runner:
                 else:
                     here.append(stage)
             if away:
-                for future in wait(away, return_when=FIRST_COMPLETED).done:
+                for future in first_finished(away, pool):
                     future.result()
                     order.done(away[future].key)
                     yield away.pop(future)

@@ -12,6 +12,8 @@ import xarray as xr
 from rsa_utils.data.readers import split_variable
 from rsa_utils.errors import InputError
 
+READERS_VERSION = "2"  # raised whenever a file may be read in another way
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -34,7 +36,7 @@ class Stage:
     compute: Callable[..., xr.Dataset] = field(repr=False)
     settings: Mapping[str, Any] = field(repr=False)
     version: int = 1
-    needs: Sequence["Stage"] = field(default=(), repr=False)
+    needs: Sequence[Stage] = field(default=(), repr=False)
     check: Callable[[], object] | None = field(default=None, repr=False)
     scores: bool = True
     serial: bool = False
@@ -52,7 +54,7 @@ class Stage:
 
 
 # Turns stages into their results, as `Runner.results` and `Chapter.results` do.
-Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
+type Results = Callable[[Sequence[Stage]], list[xr.Dataset]]
 
 
 def file_digest(path: Path) -> str:
@@ -70,4 +72,5 @@ def file_inputs(source: str | Path) -> dict[str, str | None]:
     path, variable = split_variable(source)
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    return {"hash": file_digest(path), "format": path.suffix.lower(), "variable": variable}
+    inputs = {"hash": file_digest(path), "format": path.suffix.lower(), "variable": variable}
+    return inputs | {"readers": READERS_VERSION}

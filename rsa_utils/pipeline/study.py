@@ -1,28 +1,29 @@
 """A study is one YAML file that says which data, models, sizes and seed a book rests on."""
 
-import re
 from collections.abc import Mapping
+from os.path import expanduser
 from pathlib import Path
+from textwrap import indent
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
-    ValidationError,
     model_validator,
 )
 
-from rsa_utils.errors import InputError, suggest
+from rsa_utils.data.readers import read_text
+from rsa_utils.errors import InputError, naming, suggest
 from rsa_utils.pipeline.paths import STUDIES
-from rsa_utils.pipeline.settings.base import Section
 from rsa_utils.pipeline.settings.encoding import EncodingSettings
-from rsa_utils.pipeline.settings.overrides import apply_override, explain
+from rsa_utils.pipeline.settings.overrides import apply_override
 from rsa_utils.pipeline.settings.rsa import RSASettings
+from rsa_utils.pipeline.settings.syntax import parse_yaml
+from rsa_utils.validation import Settings
 
 
-class Study(Section):
+class Study(Settings):
     """See docs/studies.md for each setting."""
 
     version: Literal[1] = 1
@@ -50,13 +51,12 @@ def load_study(study: str | Path = "full", overrides: Mapping[str, Any] | None =
     relative to the study file, or to the working folder for the studies that ship.
     """
     shipped = {path.stem: path for path in STUDIES.glob("*.yml")}
-    path = shipped.get(str(study), Path(study).expanduser())
+    path = shipped.get(str(study), Path(expanduser(study)))  # noqa: PTH111
     if not path.is_file():
         raise InputError(f"There is no study file {str(study)!r}. {suggest(str(study), shipped)}")
-    try:
-        settings = yaml.load(path.read_bytes(), _StudyLoader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
+    with naming(path):
+        text = read_text(path)
+    settings = parse_yaml(text, str(path))
     if not isinstance(settings, dict):
         raise InputError(f"{path} must hold lines of the form `name: value`.")
     for name, value in (overrides or {}).items():
@@ -64,22 +64,5 @@ def load_study(study: str | Path = "full", overrides: Mapping[str, Any] | None =
     folder = Path.cwd() if str(study) in shipped else path.parent
     try:
         return Study.model_validate(settings, context={"folder": folder})
-    except ValidationError as error:
-        raise InputError(f"In the study {study}:\n{explain(Study, error)}") from None
-
-
-class _StudyLoader(yaml.SafeLoader):
-    """YAML in which `010` is text rather than octal, and a repeated name is an error."""
-
-    def construct_yaml_int(self, node: yaml.ScalarNode) -> Any:
-        return node.value if re.match(r"0\d", node.value) else super().construct_yaml_int(node)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        names = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in names[:index]:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats {key.value!r}")
-        return super().construct_mapping(node, deep)
-
-
-_StudyLoader.add_constructor("tag:yaml.org,2002:int", _StudyLoader.construct_yaml_int)
+    except InputError as error:
+        raise InputError(f"In the study {study}:\n{indent(str(error), '  ')}") from None

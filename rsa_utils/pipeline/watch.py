@@ -24,17 +24,19 @@ class Watch:
 
 
 def watch(*inputs: object) -> Watch:
-    """Watch every `Path` in `inputs`, which may be nested in lists and in sections of a study."""
-    return Watch(tuple((path, _stamp(path)) for path in _files(inputs)))
+    """Watch every file in `paths_in(inputs)`, and in the folders among them."""
+    paths = [split_variable(path)[0].absolute() for path in paths_in(inputs)]
+    inside = (file for path in paths for file in (path.rglob("[!.]*") if path.is_dir() else [path]))
+    return Watch(tuple((file, _stamp(file)) for file in inside if file.is_file()))
 
 
-def _files(value: object) -> Iterator[Path]:
+def paths_in(value: object) -> Iterator[Path]:
+    """Every `Path` in a value, which may be nested in lists and in sections of a study."""
     if isinstance(value, Path):
-        path = split_variable(value)[0].absolute()
-        yield from filter(Path.is_file, path.rglob("[!.]*") if path.is_dir() else [path])
+        yield value
     elif isinstance(value, BaseModel | list | tuple):
         for item in value:  # a section gives (name, value) pairs
-            yield from _files(item)
+            yield from paths_in(item)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

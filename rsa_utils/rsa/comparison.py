@@ -30,7 +30,7 @@ def compare_rdms(
     if method not in METHODS:
         raise InputError(f"There is no comparison {method!r}. {suggest(method, METHODS)}")
     if isinstance(first, RDMs) and isinstance(second, RDMs):
-        second = second.aligned_to(first.stimuli)
+        second = second.aligned_to(first.rows, ("the second RDMs", "the first"))
     left, right = condense(first), condense(second)
     pairs = left.shape[-1]
     if pairs != right.shape[-1]:

@@ -9,7 +9,7 @@ import numpy as np
 from rsa_utils import limits
 from rsa_utils.errors import InputError, suggest
 
-Factors = Literal["both", "subjects", "stimuli"]
+type Factors = Literal["both", "subjects", "stimuli"]
 
 MIN_STIMULI, MIN_SUBJECTS = 10, 3
 # The fewest distinct ones on either side of a fold. Three stimuli give three pairs to rank.
@@ -81,8 +81,8 @@ class Resampling:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.resample not in get_args(Factors):
-            hint = suggest(self.resample, get_args(Factors))
+        if self.resample not in get_args(Factors.__value__):
+            hint = suggest(self.resample, get_args(Factors.__value__))
             raise InputError(f"Cannot resample {self.resample!r}. {hint}")
         if self.folds < 1 or self.seed < 0:
             raise InputError("`folds` must be at least 1, and `seed` at least 0.")

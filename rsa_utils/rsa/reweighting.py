@@ -60,6 +60,7 @@ def bootstrap_reweighting(
     if bootstraps < 1:
         raise InputError("`bootstraps` must be at least 1.")
     limits.check_limit(bootstraps, limits.MAX_BOOTSTRAPS, "bootstraps")
+    check_memory(brain, model)
     subjects, stimuli, _ = brain.matrices.shape
     rule = Resampling(stimuli, subjects, folds, test_stimuli, test_subjects, resample, seed)
     return reweight(brain, model, rule, range(bootstraps), offset=offset, jobs=jobs)
@@ -104,18 +105,20 @@ def reweight(
     return xr.Dataset(variables, coords, {"model": model.name})
 
 
+def check_memory(brain: RDMs, model: LayeredModel) -> None:
+    """Refuse a fit that would not have room for its copies of the RDMs, its folds and designs."""
+    subjects, stimuli, _ = brain.matrices.shape
+    components = 0 if model.coordinates is None else model.coordinates.shape[2]
+    drawn_pairs = 0.2 * stimuli**2  # a resample has 63% of the stimuli
+    needed = 24 * (subjects + len(model.layers)) * stimuli**2 + 12 * components * drawn_pairs
+    needed += 10 * min(200 * drawn_pairs, _PAIRS_AT_ONCE)
+    limits.check_memory(needed, f"Fitting {subjects} subjects' RDMs of {stimuli:,} stimuli")
+
+
 def check_model(brain: RDMs, model: LayeredModel) -> LayeredModel:
     """The model with its stimuli in the brain's order, or an error if the two do not fit."""
     stimuli = brain.matrices.shape[1]
-    try:
-        model = model.aligned_to(brain.stimuli)
-    except InputError as error:
-        raise InputError(f"The model {model.name!r} does not match the brain. {error}") from None
-    if model.rdms.shape[1] != stimuli:
-        raise InputError(
-            f"The model {model.name!r} has {model.rdms.shape[1]} stimuli, "
-            f"but the brain RDMs have {stimuli}."
-        )
+    model = model.aligned_to(brain.rows, (f"the model {model.name!r}", "the brain RDMs"))
     if WHOLE in model.layers:
         raise InputError(f"Rename layer {WHOLE!r} of {model.name!r}: it means the whole network.")
     if model.coordinates is not None:
@@ -135,7 +138,7 @@ class _Analysis:
     offset: bool
 
     @classmethod
-    def prepare(cls, brain: RDMs, model: LayeredModel, offset: bool) -> "_Analysis":
+    def prepare(cls, brain: RDMs, model: LayeredModel, offset: bool) -> _Analysis:
         layers, stimuli, _ = model.rdms.shape
         rows, columns = np.triu_indices(stimuli, 1)
         raw = model.rdms[:, rows, columns]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-Pairs = Sequence[tuple[str, str]]
+type Pairs = Sequence[tuple[str, str]]
 
 
 def compare_over_sites(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pandas as pd
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
 from rsa_utils.data.download import fetch, fetch_all
@@ -47,6 +48,21 @@ def run(*command, cwd, env=None):
     return done.stdout
 
 
+def menu_faults(page):
+    """Open the list of chapters and the page's contents, as a reader on a phone would."""
+    faults = []
+    for side in ("primary", "secondary"):
+        page.locator(f"button.{side}-toggle:visible").click()
+        try:
+            page.locator(f"#pst-{side}-sidebar-modal nav a:visible").first.wait_for(timeout=3000)
+        except PlaywrightTimeout:
+            faults.append(f"the {side} menu does not open")
+        page.keyboard.press("Escape")
+    if (boxes := page.locator(".search-button-field").count()) != 1:
+        faults.append(f"{boxes} search boxes")
+    return faults
+
+
 def browse(html):
     """Open every page at phone width. Returns each one's prose, and a list of faults."""
     faults, pages = [], {}
@@ -62,6 +78,8 @@ def browse(html):
             page.goto(path.as_uri())
             page.evaluate("() => window.MathJax?.startup?.promise")
             pages[path] = page.evaluate(FACTS)
+        page.goto(next(path for path in paths if "notebooks" in path.parts).as_uri())
+        faults += menu_faults(page)
     for path, facts in pages.items():
         faults += [
             f"{path.name}: {k}" for k in ("badImages", "badMaths", "overflow") if facts[k] > 0
@@ -131,7 +149,13 @@ def test_a_matlab_file_and_a_folder_of_images_give_four_subjects(tmp_path):
     brain, images = fetch("kriegeskorte92/92_brainRDMs.mat"), fetch_all("cichy92/images")[0].parent
     settings = ["--set", f"data={brain}", "--set", f"stimuli={images}", "--set", "bootstraps=50"]
     only = ["--only", "human_it", "--only", "training"]
-    run(BIN / "rsa-book", "build", "study.yml", *settings, *only, cwd=tmp_path)
+    command = [BIN / "rsa-book", "build", "study.yml", *settings, *only]
+    assert "'image_01.jpg', 'image_02.jpg'" in run(*command, cwd=tmp_path).partition("To comp")[0]
+    mine = [tmp_path / "_build" / name for name in ("notebooks/a.ipynb", "html/CNAME")]
+    for path in mine:
+        path.write_text("mine")
+    run(*command, cwd=tmp_path)
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
     pages, faults = browse(tmp_path / "_build/html")
     assert faults == []
     assert "4 subjects and 92 stimuli" in pages["human_it"]

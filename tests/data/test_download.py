@@ -2,7 +2,9 @@
 
 import hashlib
 import socket
+import struct
 import threading
+import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,8 +26,12 @@ class Handler(BaseHTTPRequestHandler):
         _, fault, times, _ = self.path.split("/")
         self.server.requests[self.path] += 1
         fault = fault if self.server.requests[self.path] <= int(times) else "ok"
+        if fault in ("reset", "silent"):
+            time.sleep(0.5 * (fault == "silent"))
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            return self.connection.close()
         self.send_response(int(fault) if fault.isdigit() else 200)
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", "1" if self.path.endswith("slowly") else "0")
         self.send_header("Content-Length", len(BODY))
         self.end_headers()
         self.wfile.write({"cut": BODY[:1000], "wrong": BODY[::-1]}.get(fault, BODY))
@@ -39,7 +45,9 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("RSA_UTILS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("RSA_UTILS_DATA", str(tmp_path / "mirror"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "WHEN_BUSY", download.WHEN_BUSY.new(backoff_factor=0))
+    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(download, "LONGEST_PAUSE_SECONDS", 0.002)
+    monkeypatch.setattr(download, "PATIENCE_SECONDS", 0.1)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = Counter()
         server.file = lambda fault, name="a": RemoteFile(
@@ -54,7 +62,9 @@ def cached(tmp_path):
     return sorted(path.name for path in (tmp_path / "cache").rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize(("fault", "requests"), [("ok/0", 1), ("cut/2", 3), ("429/3", 4)])
+@pytest.mark.parametrize(
+    ("fault", "requests"), [("ok/0", 1), ("cut/2", 3), ("reset/2", 3), ("503/2", 3), ("429/30", 31)]
+)
 def test_passing_faults_are_retried_and_the_file_is_kept(server, fault, requests):
     for _ in range(2):
         assert fetch_files([server.file(fault)])[0].read_bytes() == BODY
@@ -71,6 +81,20 @@ def test_lasting_faults_are_named_and_leave_nothing(server, tmp_path, fault, cau
         fetch_files([file])
     assert all(text in str(error.value) for text in (file.path, file.url, "RSA_UTILS_DATA"))
     assert cached(tmp_path) == []
+
+
+@pytest.mark.parametrize("fault", ["reset", "silent"])
+def test_a_lost_connection_does_not_end_the_others(server, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.3)
+    files = [server.file(f"{fault}/2" if n == 5 else "ok/0", f"{n:02}") for n in range(12)]
+    assert [path.name for path in fetch_files(files)] == cached(tmp_path)
+
+
+def test_the_pause_that_a_server_asks_for_is_kept(server, monkeypatch):
+    monkeypatch.setattr(download, "PATIENCE_SECONDS", 10)
+    start = time.monotonic()
+    assert fetch_files([server.file("429/1", "slowly")])[0].read_bytes() == BODY
+    assert time.monotonic() - start >= 1
 
 
 def test_many_files_resume_after_a_failure(server, tmp_path):

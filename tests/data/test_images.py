@@ -55,16 +55,26 @@ def test_labels_decide_the_order(tmp_path, labels):
     assert levels(write(tmp_path, "ant.png", "café.png", "dog.png").matched_to(labels)) == [2, 1, 0]
 
 
-def test_numbered_files_keep_their_order_under_unrelated_labels(tmp_path):
-    images = write(tmp_path, "1.png", "2.png", "10.png")
-    assert levels(images.matched_to(["dog", "cat", "ant"])) == [0, 1, 2]
+def test_numbered_files_are_matched_by_number_and_never_by_position(tmp_path):
+    images = write(tmp_path, "img01.png", "img02.png", "img10.png")
     assert levels(images.matched_to(["10", "1", "2"])) == [2, 0, 1]
-    with pytest.raises(InputError, match="'stim10'"):
-        images.matched_to(["stim10", "stim1", "stim2"])
+    assert levels(images.matched_to(["0", "1", "2"])) == [0, 1, 2]  # pandas' row numbers
+    for labels in (["dog", "cat", "ant"], ["stim10", "stim1", "stim2"], ["1", "2", "3"]):
+        with pytest.raises(InputError, match="do not match"):
+            images.matched_to(labels)
+
+
+def test_sub_folders_do_not_decide_the_order_of_numbered_files(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    images = write(tmp_path, "b/img1.png", "a/img2.png", "b/img3.png", "a/img4.png")
+    assert levels(images.matched_to(list("1234"))) == [0, 1, 2, 3]
+    with pytest.raises(InputError, match="another order"):
+        images.matched_to(4)
 
 
 def test_labels_that_differ_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"'cow'.*'cat'"):
+    with pytest.raises(InputError, match=r"'cow'.*'cat.png'"):
         write(tmp_path, "cat.png", "dog.png").matched_to(["cow", "dog"])
     with pytest.raises(InputError, match="Several image files are called 'cat'"):
         write(tmp_path, "cat.jpg").matched_to(["cat", "dog"])

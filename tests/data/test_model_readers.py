@@ -1,16 +1,19 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
+from rsa_utils.data import readers
 from rsa_utils.data.download import fetch
-from rsa_utils.data.readers import read_model
 from rsa_utils.errors import InputError
 
 FEATURES = np.random.default_rng(0).normal(size=(8, 12))
 RDM = squareform(pdist(FEATURES))
 STIMULI = list("abcdefgh")
+read_model = partial(readers.read_model, distance="euclidean")
 
 
 def test_rdms_with_coordinates(tmp_path):
@@ -53,7 +56,6 @@ def test_the_stimulus_count_settles_shapes_that_fit_both(tmp_path):
     np.save(tmp_path / "a.npy", np.random.default_rng(0).random((6, 28)))
     assert read_model(tmp_path / "a.npy", stimulus_count=6).rdms.shape == (1, 6, 6)
     assert read_model(tmp_path / "a.npy", stimulus_count=8).rdms.shape == (6, 8, 8)
-    assert read_model(tmp_path / "a.npy", stimulus_count=28).rdms.shape == (1, 28, 28)
 
 
 def test_each_array_of_a_file_is_a_layer(tmp_path):

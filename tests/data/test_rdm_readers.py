@@ -8,9 +8,9 @@ import xarray as xr
 from scipy.io import loadmat, savemat
 from scipy.spatial.distance import squareform
 
+from rsa_utils import from_rsatoolbox, to_rsatoolbox, write_rsatoolbox
 from rsa_utils.data.download import fetch
 from rsa_utils.data.readers import read_array, read_rdms, split_variable
-from rsa_utils.data.readers.toolbox import from_rsatoolbox, to_rsatoolbox, write_rsatoolbox
 from rsa_utils.errors import InputError
 from rsa_utils.rdms import RDMs
 
@@ -225,10 +225,10 @@ def test_a_folder_is_aligned_by_label_and_averaged_over_scans(tmp_path):
         (
             {"stimuli": STIMULI},
             {"stimuli": ("elk", *STIMULI[1:])},
-            "b, compared with a.*'ant'.*'elk'",
+            "of b do not match those of a.*'ant'.*'elk'",
         ),
         ({"stimuli": STIMULI}, {}, "only one has stimulus labels"),
-        ({}, {"rdm": STACK[0, 1:, 1:]}, "6 stimuli, not 7"),
+        ({}, {"rdm": STACK[0, 1:, 1:]}, "6 for b, but 7 for a"),
         ({}, {"rdm": STACK}, "b holds 4 RDMs"),
     ],
 )

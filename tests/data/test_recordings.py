@@ -47,10 +47,10 @@ def test_images_without_a_group_are_on_their_own(read):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"responses": np.eye(3, 4)}, "3 images, but the responses cover 4"),
+        ({"responses": np.eye(3, 4)}, "3 for the images in .*, but 4 for the responses"),
         ({"responses": [[1, 2, 3], [4, 4, 4]]}, "Site #2 is constant"),
-        ({"labels": "object\ncat\ndog\n"}, "2 rows of labels, but the responses cover 3"),
-        ({"labels": "image\n1.png\n2.png\n3.png\n"}, "Missing: '3'. Unexpected: '10'"),
+        ({"labels": "object\ncat\ndog\n"}, "2 for .*labels.csv, but 3 for the responses"),
+        ({"labels": "image\n1.png\n2.png\n3.png\n"}, "Missing: '3.png'. Unexpected: '10.png'"),
         ({"labels": "image,object\n1,cat\n2,\n10,dog\n"}, "image '2' has no 'object'"),
         ({"labels": "image,object\n1,a\n,a\n10,b\n"}, "row 2 names no image"),
         ({"labels": "object\ncat\nCat\ndog\n"}, "look-alike labels .'cat', 'Cat'"),

@@ -116,7 +116,6 @@ def test_long_form_with_subjects_and_sessions(saved):
         (EUROPEAN.replace("0,75", "0.75"), "mixes decimal commas"),
         ("0;1,250\n1,250;0", "'1,250' on line 1 could mark decimals or thousands"),
         ("1\n0.5,1\n0.2,0.3,1", "similarities"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
         ("\n,,\n", "is empty"),
         ("a,b,c\n", "no rows of numbers"),
     ],

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from pydantic import ValidationError
 from scipy.signal import correlate
 
 from rsa_utils.errors import InputError
@@ -129,11 +128,11 @@ def test_impossible_architectures_are_explained():
         respond(wide, grey_images(IMAGES, 32))
     with pytest.raises(InputError, match="impossible on 56 px"):
         SearchSpace().check_fits(56)
-    with pytest.raises(ValidationError, match="must be odd"):
+    with pytest.raises(InputError, match="must be odd"):
         Pool(size=4)
-    with pytest.raises(ValidationError, match="must be below"):
+    with pytest.raises(InputError, match="must be below"):
         Threshold(lower=1, upper=0)
-    with pytest.raises(ValidationError, match="lowest, highest"):
+    with pytest.raises(InputError, match="lowest, highest"):
         SearchSpace(pool_size=(9, 3))
 
 

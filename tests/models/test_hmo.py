@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from pydantic import ValidationError
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from rsa_utils.errors import InputError
 from rsa_utils.models.family.architecture import Architecture, Filter, Layer
 from rsa_utils.models.family.search import propose
 from rsa_utils.models.family.space import SearchSpace
@@ -83,5 +83,5 @@ def test_the_specification_rebuilds_the_network_exactly(mixture):
     assert np.array_equal(first, second)
     damaged = mixture.model_dump()
     damaged["components"][0]["scaling"]["mean"] = (0.0,)
-    with pytest.raises(ValidationError, match="4 filters need as many means"):
+    with pytest.raises(InputError, match="4 filters need as many means"):
         Mixture.model_validate(damaged)

@@ -10,7 +10,6 @@ import pytest
 import timm
 import torch
 import torchvision
-from pydantic import ValidationError
 from safetensors.torch import save_file
 from torch import nn
 
@@ -194,15 +193,9 @@ def test_unknown_names(spec, message):
         build_network(spec)
 
 
-def test_shared_module_is_refused():
-    relu = nn.ReLU()
-    with pytest.raises(InputError, match="runs '0' 2 times"):
-        Network("shared", nn.Sequential(relu, nn.Conv2d(3, 1, 1), relu), ["0"], 8)
-
-
 @pytest.mark.parametrize("settings", [{"checkpoint": "absent"}, {"layer": ["fc"]}, {"layers": []}])
 def test_bad_specs(settings):
-    with pytest.raises(ValidationError):
+    with pytest.raises(InputError):
         NetworkSpec(name="resnet18", **settings)
 
 

@@ -95,7 +95,7 @@ def test_groups_in_any_format_stop_near_copies_from_leaking(run, tmp_path, name)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"features": FEATURES.T}, "features cover 100 images but the responses cover 80"),
+        ({"features": FEATURES.T}, "100 for the features .*, but 80 for the responses"),
         ({"features": FEATURES[:30], "responses": RESPONSES[:, :30]}, "25 components"),
         ({"responses": RESPONSES * [[[1]], [[1]], [[0]], [[1]]]}, "Site 2 .*constant"),
         ({"features": np.ones((80, 3))}, "same for every image"),

@@ -23,7 +23,8 @@ def test_the_models_describe_the_subjects_stimuli(folder):
     brain = read_rdms(load_study(folder / "study.yml").rsa.brain.data)
     assert brain.matrices.shape == (10, 48, 48)
     shape, features = (
-        read_model(folder / "models" / name) for name in ("same_shape.csv", "features.npz")
+        read_model(folder / "models" / name, distance="euclidean")
+        for name in ("same_shape.csv", "features.npz")
     )
     assert shape.stimuli == features.stimuli == brain.stimuli
     assert compare_rdms(shape.rdms, brain).mean() > 0.3

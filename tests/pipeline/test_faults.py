@@ -6,13 +6,16 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 
+import numpy as np
 import pytest
 import xarray as xr
 
 from rsa_utils.errors import RunError
+from rsa_utils.pipeline import workers
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.store import Store
@@ -154,3 +157,21 @@ def test_a_killed_local_worker_is_a_clear_error(tmp_path):
         runner.results(stages)
     assert 1 <= len(runner.plan(stages)) < 4
     assert [int(result.number) for result in runner.results(stages)] == [0, 1, 2, 3]
+
+
+def test_a_cluster_that_loses_every_worker_ends_the_run(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "WORKERS_GONE_SECONDS", 0.5)
+    monkeypatch.setattr(workers, "POLL_SECONDS", 0.2)
+    threading.Timer(1, cluster.scale, [0]).start()
+    stage = Stage("toy", "toy", partial(time.sleep, 120), {})
+    with pytest.raises(RunError, match="Every Dask worker has gone"):
+        Runner(Store(tmp_path / "store"), scheduler=cluster.scheduler_address).results([stage])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_work_that_cannot_fit_in_memory_says_what_it_needs(rsa_book, tmp_path):
+    np.save(tmp_path / "x.npy", features := np.random.default_rng(0).normal(size=(20_000, 10)))
+    np.save(tmp_path / "y.npy", features.T)
+    capped = partial(resource.setrlimit, resource.RLIMIT_AS, (3 * 10**9, 3 * 10**9))
+    command = ["encode", "--features", "x.npy", "--responses", "y.npy", "--out", "out"]
+    assert "GB more memory" in rsa_book(*command, status=2, preexec_fn=capped)

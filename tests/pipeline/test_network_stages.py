@@ -90,7 +90,7 @@ def test_fingerprint_follows_what_changes_results(folder):
     [
         ({"components": 10}, "at least 11 reference images"),
         ({"reference_count": 11}, "has only 10"),
-        ({"stimuli": "reference"}, "do not match the brain RDMs"),
+        ({"stimuli": "reference"}, "do not match those of the brain RDMs"),
         ({"rsa.networks": ["resnet81"]}, "no network called 'resnet81'"),
         ({"rsa.networks": [NETWORK | {"layers": ["7"]}]}, "no layer called '7'"),
         ({"memory_gb": 1e-6}, "Raise `memory_gb`"),

@@ -1,25 +1,26 @@
 """List the arrays in NumPy, HDF5 and netCDF files without loading them."""
 
 import zipfile
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from natsort import natsorted
 
 from rsa_utils.data.readers.toolbox import rsatoolbox_variable
-from rsa_utils.data.readers.variables import Variable, as_labels, is_numeric
+from rsa_utils.data.readers.variables import LabelList, Variable, is_numeric
 from rsa_utils.errors import InputError
 
 
 def npy_variables(path: Path) -> dict[str, Variable]:
-    """List the one array of a ``.npy`` file."""
+    """List the one array of a ``.npy`` file. It is mapped, since a wide layer may not fit twice."""
     with path.open("rb") as stream:
         shape, dtype = _npy_header(stream)
     if dtype.hasobject:
         _refuse_pickle()
-    load = partial(np.load, path, allow_pickle=False)
+    load = partial(np.load, path, mmap_mode="r")
     return {path.stem: Variable(shape, load, is_numeric(dtype))}
 
 
@@ -44,59 +45,62 @@ def npz_variables(path: Path) -> dict[str, Variable]:
 def hdf5_variables(path: Path) -> dict[str, Variable]:
     """List the datasets of an HDF5 file by their paths, or the RDMs that rsatoolbox saved."""
     import h5py
-    from natsort import natsorted
 
     def load(name: str) -> np.ndarray:
         with h5py.File(path) as file:
             return file[name][()]
 
     def visit(name: str, node: Any) -> None:
+        for key, value in node.attrs.items():  # those in capitals are the format's own
+            if np.ndim(value) == 1 and not key.isupper():
+                variables[f"{name}/{key}"] = replace(Variable.of(value), numeric=False)
         if isinstance(node, h5py.Dataset) and node.shape is not None:
-            variables[name] = Variable(node.shape, partial(load, name), is_numeric(node.dtype))
+            loader, dims = partial(load, name), tuple(dim.label for dim in node.dims)
+            variables[name] = Variable(node.shape, loader, is_numeric(node.dtype), dims=dims)
 
     variables: dict[str, Variable] = {}
     with h5py.File(path) as file:
+        visit("", file)
         file.visititems(visit)
-        if "dissimilarities" in file and "pattern_descriptors" in file:
-            rdm_descriptors, pattern_descriptors = (
-                {**group.attrs, **{key: group[key][()] for key in group}}
-                for group in (file["rdm_descriptors"], file["pattern_descriptors"])
-            )
-            rdms = variables["dissimilarities"]
-            return {
-                "dissimilarities": rsatoolbox_variable(rdms, rdm_descriptors, pattern_descriptors)
+    if "dissimilarities" in variables and any("pattern_descriptors/" in n for n in variables):
+        descriptors = (
+            {
+                n.removeprefix(group): v.load()
+                for n, v in variables.items()
+                if n.startswith(group) and len(v.shape) == 1
             }
+            for group in ("rdm_descriptors/", "pattern_descriptors/")
+        )
+        return {"dissimilarities": rsatoolbox_variable(variables["dissimilarities"], *descriptors)}
     return {name: variables[name] for name in natsorted(variables)}
 
 
 def netcdf_variables(path: Path) -> dict[str, Variable]:
-    """List the data variables of a netCDF file, labelled by their coordinates."""
+    """List the data variables of a netCDF file, labelled by their dimensions and coordinates."""
     import xarray as xr
 
-    def load(name: str, order: dict[Any, Any]) -> np.ndarray:
+    def load(name: Any) -> np.ndarray:
         with xr.open_dataset(path) as dataset:
-            return dataset[name].sel(order).to_numpy()
+            return dataset[name].to_numpy()
 
     variables = {}
     with xr.open_dataset(path) as dataset:
         for name, array in dataset.data_vars.items():
-            labels = {dim: as_labels(array[dim]) for dim in array.dims if dim in array.coords}
-            order, stimuli = {}, None
-            for rows, columns in pairwise(labels):
-                if {*labels[rows]} == {*labels[columns]}:
-                    order, stimuli = {columns: array[rows].to_numpy()}, labels[rows]
-            others = tuple(axis for axis in labels.values() if {*axis} != {*(stimuli or ())})
-            loader, numeric = partial(load, str(name), order), is_numeric(array.dtype)
-            variables[str(name)] = Variable(array.shape, loader, numeric, stimuli, axes=others)
+            lists = tuple(
+                LabelList.of(str(key), labels.to_numpy(), array.dims.index(labels.dims[0]))
+                for key, labels in dataset.variables.items()
+                if labels.ndim == 1 and labels.dims[0] in array.dims and key != name
+            )
+            numeric, dims = is_numeric(array.dtype), tuple(map(str, array.dims))
+            variables[str(name)] = Variable(array.shape, partial(load, name), numeric, lists, dims)
     return variables
 
 
 def _npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
     formats = np.lib.format
     first = formats.read_magic(stream) == (1, 0)
-    shape, _, dtype = (formats.read_array_header_1_0 if first else formats.read_array_header_2_0)(
-        stream
-    )
+    read = formats.read_array_header_1_0 if first else formats.read_array_header_2_0
+    shape, _, dtype = read(stream)
     return shape, dtype
 
 

@@ -1,26 +1,24 @@
 """Open a file of any supported format by its extension."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from natsort import natsorted
 
+from rsa_utils.data.names import role, words
 from rsa_utils.data.readers import containers
 from rsa_utils.data.readers.cells import Cells, text_cells, workbook_cells
 from rsa_utils.data.readers.matlab import matlab_variables
 from rsa_utils.data.readers.tables import table_frame, table_variable
-from rsa_utils.data.readers.variables import (
-    NAME_KEYS,
-    STIMULUS_KEYS,
-    Variable,
-    as_labels,
-    choose,
-    naming,
-)
-from rsa_utils.errors import InputError, suggest
+from rsa_utils.data.readers.variables import LabelList, Variable
+from rsa_utils.errors import InputError, naming, suggest
+from rsa_utils.labels import repeated
 from rsa_utils.limits import check_limit
 
 if TYPE_CHECKING:
@@ -56,12 +54,11 @@ def read_array(path: str | Path, variable: str | None = None) -> np.ndarray:
     """Read one array of numbers as float64, without any header or row labels it has in a table."""
     with naming(path):
         variables = list_variables(Path(path))
-        chosen = choose(variables, variable, ())
-        arrays = [found.numbers() for found in chosen.values()]
+        arrays = [found.numbers() for found in choose(variables, variable, ()).values()]
         return arrays[0] if len(arrays) == 1 else np.stack(arrays)
 
 
-def read_table(path: str | Path, sheet: str | None = None) -> "pd.DataFrame":
+def read_table(path: str | Path, sheet: str | None = None) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx table, skipping title rows and blank rows.
 
     The first row names the columns, unless it holds only numbers.
@@ -77,37 +74,50 @@ def read_table(path: str | Path, sheet: str | None = None) -> "pd.DataFrame":
 
 
 def list_variables(path: Path) -> dict[str, Variable]:
-    """List a file's arrays. Lists named like ``stimuli`` or ``subjects`` become their labels."""
+    """List a file's arrays, each with the lists in that file that could label it."""
     _check_file(path, FORMATS)
-    if path.suffix.lower() in TABLE_FORMATS:
-        return _table_variables(_sheets(path))
-    variables = ARRAY_FORMATS[path.suffix.lower()](path)
-    labels = {}
-    for name, variable in variables.items():
-        group, key = re.split(r"(?=[^./]*$)", name, maxsplit=1)
-        if (
-            len(variables) > 1
-            and len(variable.shape) < 2
-            and key.lower() in STIMULUS_KEYS + NAME_KEYS
-        ):
-            labels[name] = (group, key.lower(), as_labels(variable.load()))
-    return {
-        name: _with_labels(name, v, [*labels.values()])
-        for name, v in variables.items()
-        if name not in labels
-    }
+    found = ARRAY_FORMATS.get(path.suffix.lower(), _table_variables)(path)
+    lists = {n: v for n, v in found.items() if math.prod(v.shape) == max(v.shape, default=1)}
+    for name, variable in lists.items() if len(found) > 1 else ():
+        if role(name) in ("stimuli", "rdms") or (role(name) == "any" and name.endswith("s")):
+            variable.load()  # Labels that cannot be read are refused, not dropped.
+            found[name] = replace(variable, numeric=False)
+    # Among many lists of numbers, such as one for each subject, none is the labels of the rest.
+    lists = {n: v for n, v in lists.items() if len(lists) < 100 or not found[n].numeric}
+    arrays = {name: words(name) for name, variable in found.items() if variable.numeric}
+    nearest = {n: max([0, *(len(words(n) & arrays[a]) for a in arrays if a != n)]) for n in lists}
+    for name, variable in () if path.suffix.lower() == ".nc" else found.items():
+        found[name] = replace(variable, lists=(*variable.lists, *_beside(name, lists, nearest)))
+    return found
+
+
+def choose(
+    variables: Mapping[str, Variable], wanted: str | None, candidates: Iterable[str]
+) -> dict[str, Variable]:
+    """Return the variables that ``wanted`` names, or the only candidate if it names none."""
+    numeric = [name for name, variable in variables.items() if variable.numeric]
+    if wanted is None:
+        names = list(candidates) or numeric
+        problem = "holds several arrays" if names else "holds no array of numbers"
+    else:
+        names = [wanted] if wanted in numeric else [n for n in numeric if fnmatchcase(n, wanted)]
+        problem = f"has no array of numbers called {wanted!r}"
+    if len(names) == 1 or (names and wanted):
+        return {name: variables[name] for name in names}
+    listing = ", ".join(f"{name} {variable.shape}" for name, variable in variables.items())
+    raise InputError(f"{problem}. Its variables: {listing or 'none'}. Choose one as FILE:VARIABLE.")
 
 
 def data_files(folder: Path) -> list[Path]:
     """List a folder's data files in natural order, leaving out hidden files and notes."""
-    from natsort import natsorted
-
     files = [
         path
         for path in natsorted(folder.iterdir())
         if path.suffix.lower() in FORMATS
         and not path.name.lower().startswith((".", "~$", "readme"))
     ]
+    for stem in repeated([file.stem for file in files]):
+        raise InputError(f"{folder} has several files called {stem}. Keep one format.")
     if not files:
         raise InputError(f"{folder} has no files of these kinds: {', '.join(FORMATS)}.")
     return files
@@ -129,26 +139,25 @@ def _sheets(path: Path) -> dict[str, Cells]:
     return workbook_cells(path) if path.suffix.lower() == ".xlsx" else {path.stem: text_cells(path)}
 
 
-def _table_variables(sheets: dict[str, Cells]) -> dict[str, Variable]:
-    """Read each sheet that has numbers, so that a sheet of notes is no obstacle."""
-    variables = {}
+def _table_variables(path: Path) -> dict[str, Variable]:
+    """Read each sheet that has numbers or one list, so that a sheet of notes is no obstacle."""
+    variables, sheets = {}, _sheets(path)
     for name, cells in sheets.items():
-        if len(sheets) == 1:
-            variables[name] = table_variable(cells)
-        elif cells.filled.sum() > 2 * cells.words.sum():
-            with naming(f"sheet {name!r}"):
+        if len(sheets) == 1 or cells.filled.sum() > 2 * cells.words.sum():
+            with naming(f"sheet {name!r}" if len(sheets) > 1 else None):
                 variables[name] = table_variable(cells)
+        elif cells.text.shape[1] == 1:
+            variables[name] = Variable.of(cells.text[bool(role(cells.text[0, 0])) :, 0])
     return variables
 
 
-def _with_labels(
-    name: str, variable: Variable, labels: list[tuple[str, str, tuple[str, ...]]]
-) -> Variable:
-    """Attach the labels stored beside a variable, or else further up the file."""
-    nearest_last = sorted(entry for entry in labels if name.startswith(entry[0]))
-    found = {key: values for _, key, values in nearest_last}
-    stimuli = next((found[key] for key in STIMULUS_KEYS if key in found), None)
-    names = next((found[key] for key in NAME_KEYS if key in found), None)
-    if "labels" in found and stimuli is found["labels"] and len({*stimuli}) < len(stimuli):
-        stimuli = None  # These are categories, not the names of stimuli.
-    return replace(variable, stimuli=variable.stimuli or stimuli, names=variable.names or names)
+def _beside(array: str, lists: Mapping[str, Variable], nearest: dict[str, int]) -> list[LabelList]:
+    """Sort lists by the words that they share with an array: ``stimuli_x`` is for ``rdm_x``."""
+    ranked, own = [], words(array)
+    for name, variable in lists.items():
+        shared = len(words(name) & own)
+        anothers = nearest[name] > shared
+        kind = "" if anothers else role(name) or role(" ".join(words(name) - own))
+        found = LabelList(name, math.prod(variable.shape), variable.load, None, kind)
+        ranked.append(((anothers, -shared, len(words(name))), found))
+    return [found for _, found in sorted(ranked, key=lambda pair: pair[0]) if found.name != array]

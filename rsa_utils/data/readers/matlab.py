@@ -7,23 +7,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.io.matlab import loadmat, matfile_version, varmats_from_mat, whosmat
 
-from rsa_utils.data.readers.stacks import without_session
-from rsa_utils.data.readers.variables import Variable, is_numeric
+from rsa_utils.data.names import without_session
+from rsa_utils.data.readers.variables import LabelList, Variable, is_numeric
 from rsa_utils.errors import InputError
 
-NUMERIC_CLASSES = {"double", "single", "logical"} | {
+NUMERIC_CLASSES = {"double", "single", "logical", "sparse"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
 
 
 def matlab_variables(path: Path) -> dict[str, Variable]:
     """List a file's arrays. A field is ``struct.field``, and an array of RDM structs one stack."""
-    from scipy.io.matlab import matfile_version
-
     with path.open("rb") as stream:
-        is_hdf5 = matfile_version(stream)[0] == 2
-    listing, loader = (_v73_listing, _load_v73) if is_hdf5 else (_v5_listing, _load_v5)
+        version = matfile_version(stream)[0]
+    listing, loader = [(whosmat, _load_v5), (_v5_listing, _load_v5), (_v73_listing, _load_v73)][
+        version
+    ]
     variables = {}
     for name, shape, matlab_class in listing(path):
         if matlab_class in NUMERIC_CLASSES:
@@ -37,13 +39,11 @@ def matlab_variables(path: Path) -> dict[str, Variable]:
     return variables
 
 
-# Both versions load to one tree: a dict for a struct, an object array for several structs or
+# All versions load to one tree: a dict for a struct, an object array for several structs or
 # cells, plain arrays for numbers and text, and None for what only MATLAB can read.
 
 
 def _v5_listing(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
-    from scipy.io.matlab import loadmat, varmats_from_mat, whosmat
-
     # One variable at a time, because whosmat fails on objects such as strings and tables.
     with path.open("rb") as stream:
         pieces = varmats_from_mat(stream)
@@ -58,14 +58,12 @@ def _v5_listing(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
 
 
 def _load_v5(path: Path, name: str) -> Any:
-    from scipy.io import loadmat
-
-    return _from_v5(loadmat(path, variable_names=[name])[name])
+    return _from_v5(loadmat(path, variable_names=[name], spmatrix=False)[name])
 
 
 def _from_v5(value: Any) -> Any:
     if type(value) is not np.ndarray:
-        return None
+        return value.toarray().squeeze() if sparse.issparse(value) else None
     if value.dtype.names:
         fields = value.dtype.names
         return _cells([{f: _from_v5(item[f]) for f in fields} for item in value.flat], value.shape)
@@ -79,7 +77,7 @@ def _v73_listing(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
 
     with h5py.File(path) as file:
         return [
-            (name, getattr(node, "shape", ())[::-1], _matlab_class(node))
+            (name, _v73_shape(node), node.attrs["MATLAB_class"].decode())
             for name, node in file.items()
             if not name.startswith("#") and "MATLAB_empty" not in node.attrs
         ]
@@ -93,7 +91,10 @@ def _load_v73(path: Path, name: str) -> Any:
 
 
 def _from_v73(node: Any) -> Any:
-    matlab_class = _matlab_class(node)
+    matlab_class = node.attrs["MATLAB_class"].decode()
+    if "MATLAB_sparse" in node.attrs:
+        parts = tuple(np.array(node.get(part, [])) for part in ("data", "ir", "jc"))
+        return sparse.csc_array(parts, _v73_shape(node)).toarray().squeeze()
     if "MATLAB_empty" in node.attrs:
         return np.empty(0)
     if matlab_class == "struct":
@@ -115,8 +116,10 @@ def _from_v73(node: Any) -> Any:
     return node[()].T.squeeze() if matlab_class in NUMERIC_CLASSES else None
 
 
-def _matlab_class(node: Any) -> str:
-    return "sparse" if "MATLAB_sparse" in node.attrs else node.attrs["MATLAB_class"].decode()
+def _v73_shape(node: Any) -> tuple[int, ...]:
+    if "MATLAB_sparse" in node.attrs:
+        return int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
+    return getattr(node, "shape", ())[::-1]
 
 
 def _cells(items: list[Any], shape: tuple[int, ...]) -> Any:
@@ -181,8 +184,8 @@ def _stacks(
     else:
         groups = {variable: np.arange(len(rdms))}
     for group, members in groups.items():
-        labels = tuple(names[i] for i in members) if names else None
-        yield group, Variable.of(np.stack([rdms[i][0] for i in members]), names=labels)
+        labels = [LabelList.of("subjects", [names[i] for i in members], 0)] if names else []
+        yield group, Variable.of(np.stack([rdms[i][0] for i in members]), *labels)
 
 
 def _names_subjects(names: list[str]) -> bool:
@@ -200,5 +203,5 @@ def _refuse_grid(shape: tuple[int, ...]) -> None:
 def _refuse_object(name: str) -> None:
     raise InputError(
         f"{name} is a MATLAB type that cannot be read outside MATLAB. "
-        "Save numbers with full(double(x)) and labels with cellstr(x)."
+        "Save numbers with double(x) and labels with cellstr(x)."
     )

@@ -1,16 +1,20 @@
 """Read a model: RDMs layer by layer, or features that another tool saved."""
 
-from dataclasses import replace
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from rsa_utils import geometry, limits
-from rsa_utils.data.readers.files import data_files, list_variables
-from rsa_utils.data.readers.stacks import check_comparable, load_stack, stack_labels, stack_size
-from rsa_utils.data.readers.variables import Variable, choose, naming
-from rsa_utils.errors import InputError, suggest
-from rsa_utils.rdms import LayeredModel
+from rsa_utils.data.names import role_of_label
+from rsa_utils.data.readers.files import choose, data_files, list_variables
+from rsa_utils.data.readers.patterns import features_in, stacked_files
+from rsa_utils.data.readers.stacks import like_rdm, load_stack, stack_size
+from rsa_utils.data.readers.variables import Variable
+from rsa_utils.errors import InputError, naming, suggest
+from rsa_utils.labels import Rows, count_of, shares
+from rsa_utils.rdms import LayeredModel, join_layers
 
 DISTANCES = ("euclidean", "correlation")
 
@@ -23,9 +27,10 @@ def name_of_model(path: Path) -> str:
 def read_model(
     path: str | Path,
     variable: str | None = None,
-    distance: str = "euclidean",
+    distance: str | None = None,
     *,
     stimulus_count: int | None = None,
+    stimuli: Sequence[str] | None = None,
     components: int = 100,
 ) -> LayeredModel:
     """Read a model from a file, or from a folder with one file per layer.
@@ -34,115 +39,103 @@ def read_model(
 
     - ``rdms`` (layer, stimulus, stimulus) with ``coordinates`` (layer, stimulus, component);
     - RDMs alone, in any layout that ``read_rdms`` takes. Only whole layers can be reweighted;
-    - features (stimulus, unit, ...), one array per layer. Their RDMs use ``distance``, and their
-      coordinates are the first ``components`` principal components *of these stimuli*.
+    - features (stimulus, unit, ...), one array per layer. They need a ``distance``. Their
+      coordinates are the first ``components`` principal components *of these stimuli*;
+    - a folder with a file of features for each stimulus.
 
-    ``stimulus_count``, if known, tells features from RDMs where a shape would fit both.
+    The brain's ``stimulus_count`` or labelled ``stimuli`` rule out readings that do not fit it.
     """
-    if distance not in DISTANCES:
+    if distance and distance not in DISTANCES:
         raise InputError(f"Features have no distance {distance!r}. {suggest(distance, DISTANCES)}")
-    path = Path(path)
-    name = name_of_model(path)
-    files = data_files(path) if path.is_dir() else [path]
+    path, known = Path(path), stimuli or stimulus_count or 0
+    name, files = name_of_model(path), data_files(path) if path.is_dir() else [path]
+    stacked = path.is_dir() and _are_stimuli(files, known) and stacked_files(files, variable)
     parts = []
-    for file in files:
+    for file in [path] if stacked else files:
         with naming(file):
-            variables = list_variables(file)
-            if variable is None and {"rdms", "coordinates"} <= variables.keys():
-                parts.append(
-                    _rdm_layers(name, variables["rdms"], variables["coordinates"].numbers())
-                )
+            found = stacked or list_variables(file)
+            if variable is None and {"rdms", "coordinates"} <= found.keys():
+                parts.append(_rdms(name, found["rdms"], known, found["coordinates"].numbers()))
                 continue
-            chosen = _choose_layers(variables, variable, stimulus_count)
-            for layer, array in chosen.items():
-                if path.is_dir():
+            for layer, array in (chosen := stacked or _layers(found, variable, known)).items():
+                is_rdm = not stacked and _holds_rdms(layer, array, known)
+                if file != path:
                     layer = file.stem if len(chosen) == 1 else f"{file.stem}.{layer}"
-                if _holds_rdms(array, stimulus_count):
-                    parts.append(_rdm_layers(layer, array))
-                else:
-                    parts.append(_feature_layer(layer, array, distance, stimulus_count, components))
+                with naming(layer):
+                    if is_rdm:
+                        parts.append(_rdms(layer, array, known))
+                    else:
+                        parts.append(_features(layer, array, known, distance, components))
     with naming(path):
-        return _join(name, parts)
+        return join_layers(name, parts)
 
 
-def _choose_layers(
-    variables: dict[str, Variable], wanted: str | None, stimuli: int | None
-) -> dict[str, Variable]:
+def _are_stimuli(files: list[Path], known: Rows) -> bool:
+    """Tell a file for each stimulus from a file for each layer."""
+    kind, count = role_of_label(files[0].stem), count_of(known)
+    if kind == "stimuli" or shares([file.stem for file in files], known):
+        return True
+    with naming(files[0]):
+        shapes = [found.shape for found in list_variables(files[0]).values() if found.numeric]
+        if kind == "rdms" or len(files) != count:
+            return not count and all(np.prod(s) in s and not stack_size(s)[0] for s in shapes)
+        if any(count in (*shape[:1], stack_size(shape)[1]) for shape in shapes):
+            raise InputError("could be a stimulus or a layer. Name the files image1 or layer1.")
+    return True
+
+
+def _layers(found: dict[str, Variable], wanted: str | None, known: Rows) -> dict[str, Variable]:
     """Take all of a file's matrices if each is one layer over the same stimuli."""
-    matrices = {name: v for name, v in variables.items() if v.numeric and len(v.shape) > 1}
-    sizes = {_size(matrix, stimuli) for matrix in matrices.values()}
-    if wanted is None and len(sizes) == 1 and sizes.pop()[0] == 1:
-        return matrices
-    return choose(variables, wanted, matrices)
+    matrices = {name: v for name, v in found.items() if v.numeric and len(v.shape) > 1}
+    sizes = {
+        stack_size(v.shape) if _holds_rdms(name, v, known) else (1, v.shape[0])
+        for name, v in (matrices.items() if wanted is None and len(matrices) > 1 else ())
+    }
+    return matrices if len(sizes) == 1 and sizes.pop()[0] == 1 else choose(found, wanted, matrices)
 
 
-def _size(variable: Variable, stimuli: int | None) -> tuple[int, int]:
-    """Return how many layers and stimuli a variable has."""
-    size = stack_size(variable.shape)
-    if size and _holds_rdms(variable, stimuli):
-        return size
-    return 1, stimuli if stimuli and stimuli in variable.shape else (*variable.shape, 0)[0]
-
-
-def _holds_rdms(variable: Variable, stimuli: int | None) -> bool:
-    size = stack_size(variable.shape)
-    if size is None:
+def _holds_rdms(name: str, variable: Variable, known: Rows) -> bool:
+    """Tell RDMs from features by what fits the brain, and then by the values or the names."""
+    (layers, size), count, shape = stack_size(variable.shape), count_of(known), variable.shape
+    axis = variable.stimulus_axis(known) or 0
+    if not layers or count == shape[axis] != size:
         return False
-    if stimuli is not None and (size[1] == stimuli or stimuli in variable.shape):
-        return size[1] == stimuli
-    # A model has fewer layers than stimuli, so 92 x 300 is features although 300 = 25 x 24 / 2.
-    is_condensed = size[1] not in variable.shape
-    return not is_condensed or (size[0] < size[1] and variable.shape[-1] == max(variable.shape))
+    if shape.count(size) > 1:
+        values = np.atleast_3d(variable.numbers().squeeze())
+        return like_rdm(values[..., 0]) or like_rdm(values[0])
+    if shape[axis] != size or count not in (0, size):
+        # A model has fewer layers than stimuli, so 92 x 300 is features although 300 = 25 x 24 / 2.
+        return count == size or (layers < size and shape[-1] == max(shape))
+    says_rdms = bool(re.search("rdm|dissim", name.lower()) or variable.meaning(axis) == "rdms")
+    says_features = re.search("feat|activ|embed", name.lower())
+    if says_rdms == bool(says_features or variable.meaning(axis, known) == "stimuli"):
+        raise InputError(
+            f"{name} {shape} could be features of {size} stimuli, or {layers} condensed RDMs. "
+            "Put `features` or `rdms` in the name of the array, or of a file that names none."
+        )
+    return says_rdms
 
 
-def _rdm_layers(
-    name: str, variable: Variable, coordinates: np.ndarray | None = None
+def _rdms(name: str, array: Variable, known: Rows, axes: np.ndarray | None = None) -> LayeredModel:
+    rdms, layers, stimuli, reading = load_stack(array, known)
+    return LayeredModel(name, layers or [name] * (len(rdms) == 1), rdms, axes, stimuli, reading)
+
+
+def _features(
+    layer: str, array: Variable, known: Rows, distance: str | None, components: int
 ) -> LayeredModel:
-    rdms = load_stack(variable)
-    layers, stimuli = stack_labels(variable, rdms)
-    unnamed = (name,) if len(rdms) == 1 else ()
-    return LayeredModel(name, layers or unnamed, rdms, coordinates, stimuli)
-
-
-def _feature_layer(
-    layer: str, variable: Variable, distance: str, stimuli: int | None, components: int
-) -> LayeredModel:
-    _, count = _size(variable, stimuli)
-    limits.check_limit(count, limits.MAX_STIMULI, "stimuli")
-    with naming(layer):
-        values = np.moveaxis(variable.numbers(), variable.shape.index(count), 0)
-        features = geometry.checked_patterns(values.reshape(count, -1), "stimulus")
-        if distance == "correlation":
-            features = geometry.unit_patterns(features, centre=True)
-    features = features - features.mean(axis=0)
-    gram = features @ features.T
-    squared = np.maximum(geometry.squared_distances(gram), 0)
-    rdm = squared / 2 if distance == "correlation" else np.sqrt(squared)
-    axes = geometry.principal_coordinates(gram, min(components, count - 1, features.shape[1]))
-    labels = variable.stimuli or variable.along(count)
-    return LayeredModel(layer, [layer], rdm[None], axes[None], labels)
-
-
-def _join(name: str, parts: list[LayeredModel]) -> LayeredModel:
-    first = parts[0]
-    if len(parts) == 1:
-        return replace(first, name=name)
-    aligned = []
-    for part in parts:
-        with naming(f"{part.name}, compared with {first.name}"):
-            check_comparable(part.stimuli, part.rdms, first.stimuli, first.rdms)
-            if (part.coordinates is None) != (first.coordinates is None):
-                raise InputError("one holds features and the other RDMs. Use one kind.")
-            aligned.append(part.aligned_to(first.stimuli))
-    blocks = [part.coordinates for part in aligned if part.coordinates is not None]
-    widest = max((block.shape[2] for block in blocks), default=0)
-    padded = [np.pad(block, ((0, 0), (0, 0), (0, widest - block.shape[2]))) for block in blocks]
-    layers = [
-        part.name if len(part.layers) == 1 else f"{part.name}.{layer}"
-        for part in aligned
-        for layer in part.layers
-    ]
-    rdms = np.concatenate([part.rdms for part in aligned])
-    return LayeredModel(
-        name, layers, rdms, np.concatenate(padded) if padded else None, first.stimuli
-    )
+    limits.check_limit(array.shape[array.stimulus_axis(known) or 0], limits.MAX_STIMULI, "stimuli")
+    found = features_in(array, known)
+    if count_of(known) not in (0, len(found.values)) and not found.stimuli:
+        raise InputError(
+            f"reads as features ({found.reading}), but the brain has {count_of(known)} stimuli. "
+            "Give RDMs of those, or features with the stimuli on the first axis."
+        )
+    if distance is None:
+        raise InputError(
+            f"holds features ({found.reading}), which need a distance: `--distance correlation` "
+            "if the brain RDMs are correlation or cosine distances, else `--distance euclidean`."
+        )
+    rdm, axes = geometry.rdm_and_axes(found.values, distance == "correlation", components)
+    reading = f"{found.reading}; {distance} distance"
+    return LayeredModel(layer, [layer], rdm[None], axes[None], found.stimuli, reading)

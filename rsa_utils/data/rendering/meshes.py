@@ -13,7 +13,7 @@ from rsa_utils.data.download import fetch, fetch_all
 from rsa_utils.data.registry import files
 from rsa_utils.errors import InputError
 
-ImageSetName = Literal["test", "screen"]
+type ImageSetName = Literal["test", "screen"]
 
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 DARKEST_PAINT = 0.25  # shading must stay visible on black materials

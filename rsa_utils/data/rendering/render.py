@@ -13,7 +13,7 @@ from rsa_utils.data.download import fetch_all
 from rsa_utils.data.rendering.meshes import ImageSetName, Mesh, load_object
 from rsa_utils.data.rendering.raster import nearest_triangles
 
-Scene = Mapping[Any, Any]  # one row of `draw_scenes`
+type Scene = Mapping[Any, Any]  # one row of `draw_scenes`
 
 SAMPLES = 3  # per pixel in each direction, against jagged edges
 OBJECT_WIDTH = 0.55  # of the image, at scale 1

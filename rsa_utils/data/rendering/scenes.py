@@ -9,7 +9,7 @@ import pandas as pd
 
 from rsa_utils.data.rendering.meshes import ImageSetName, list_objects
 
-Ranges = Mapping[str, tuple[float, float]]
+type Ranges = Mapping[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)

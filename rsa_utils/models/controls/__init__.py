@@ -8,7 +8,7 @@ import numpy as np
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError, suggest
 
-ControlName = Literal["pixels", "sift", "v1_like", "v2_like", "hmax"]
+type ControlName = Literal["pixels", "sift", "v1_like", "v2_like", "hmax"]
 
 #: Each control's module, and its name in figures.
 CONTROLS: dict[ControlName, str] = {

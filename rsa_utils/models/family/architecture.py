@@ -2,17 +2,12 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from rsa_utils.errors import InputError
+from rsa_utils.validation import Settings
 
 POOL_STRIDE = 2
-
-
-class Specification(BaseModel):
-    """Settings that cannot change, and that survive a round trip through JSON exactly."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 def _odd(size: int) -> int:
@@ -21,10 +16,10 @@ def _odd(size: int) -> int:
     return size
 
 
-Window = Annotated[int, Field(ge=1, le=15), AfterValidator(_odd)]
+type Window = Annotated[int, Field(ge=1, le=15), AfterValidator(_odd)]
 
 
-class Filter(Specification):
+class Filter(Settings):
     """`count` random kernels, whose weights sum to `mean` and scatter with norm `spread`."""
 
     size: Window = 5
@@ -34,7 +29,7 @@ class Filter(Specification):
     seed: int = Field(default=0, ge=0)
 
 
-class Threshold(Specification):
+class Threshold(Settings):
     """Clip below at `lower` and above at `upper`. None leaves that side open."""
 
     lower: float | None = 0
@@ -47,14 +42,14 @@ class Threshold(Specification):
         return self
 
 
-class Pool(Specification):
+class Pool(Settings):
     """The p-norm over a window: a sum at `exponent` 1, nearly a maximum at 10."""
 
     size: Window = 3
     exponent: float = Field(default=2, ge=1, le=100)
 
 
-class Normalise(Specification):
+class Normalise(Settings):
     """Divide by the norm over a window and all channels, where `gain` * norm >= `threshold`."""
 
     size: Window = 3
@@ -63,7 +58,7 @@ class Normalise(Specification):
     threshold: float = Field(default=1, gt=0)
 
 
-class Layer(Specification):
+class Layer(Settings):
     """The four operations, in the order in which they are applied."""
 
     filter: Filter = Filter()
@@ -72,7 +67,7 @@ class Layer(Specification):
     normalise: Normalise = Normalise()
 
 
-class Architecture(Specification):
+class Architecture(Settings):
     """A normalisation of the image, then one to three layers."""
 
     input: Normalise = Normalise()

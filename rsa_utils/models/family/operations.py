@@ -15,7 +15,7 @@ from rsa_utils.models.family.architecture import POOL_STRIDE, Filter, Normalise,
 from rsa_utils.models.family.fourier import fourier_filtering
 from rsa_utils.models.family.powers import POWER_RANGE, scaled_power
 
-Operation = Callable[[torch.Tensor], torch.Tensor]
+type Operation = Callable[[torch.Tensor], torch.Tensor]
 
 FOURIER_FROM = 9  # products for each input value and kernel; below it, direct filtering is faster
 

@@ -10,7 +10,7 @@ from rsa_utils.models.family.space import Point
 if TYPE_CHECKING:
     from optuna.trial import BaseTrial
 
-Suggest = Callable[["BaseTrial"], None]
+type Suggest = Callable[[BaseTrial], None]
 
 BATCH_GROWTH = 8  # a batch may hold an eighth of all trials before it
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
-from rsa_utils.models.family.architecture import Architecture, Layer, Specification, Window
+from rsa_utils.models.family.architecture import Architecture, Layer, Window
+from rsa_utils.validation import Settings
 
 if TYPE_CHECKING:
     from optuna.trial import BaseTrial
 
-Point = Mapping[str, float]
+type Point = Mapping[str, float]
 
 
 def _ascending(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -24,15 +25,15 @@ def _ascending(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
 
 
 Ascending = AfterValidator(_ascending)
-Range = Annotated[tuple[float, float], Ascending]
-LogRange = Annotated[tuple[PositiveFloat, PositiveFloat], Ascending]
-Windows = Annotated[tuple[Window, Window], Ascending]
-Count = Annotated[int, Field(ge=1, le=256)]
-Counts = Annotated[tuple[Count, Count], Ascending]
-Exponent = Annotated[float, Field(ge=1, le=100)]
+type Range = Annotated[tuple[float, float], Ascending]
+type LogRange = Annotated[tuple[PositiveFloat, PositiveFloat], Ascending]
+type Windows = Annotated[tuple[Window, Window], Ascending]
+type Count = Annotated[int, Field(ge=1, le=256)]
+type Counts = Annotated[tuple[Count, Count], Ascending]
+type Exponent = Annotated[float, Field(ge=1, le=100)]
 
 
-class SearchSpace(Specification):
+class SearchSpace(Settings):
     """Each field is a range, [lowest, highest]. Together they span 50 parameters.
 
     Counts, spreads, upper bounds, gains and thresholds are drawn uniformly in their logarithm.
@@ -67,7 +68,7 @@ class SearchSpace(Specification):
         """The part of the space that HMO draws from: its networks have all three layers."""
         return self.model_copy(update={"depth": (3, 3)})
 
-    def suggest_network(self, trial: "BaseTrial") -> None:
+    def suggest_network(self, trial: BaseTrial) -> None:
         """Have an Optuna trial choose the parameters of a whole network."""
         trial.suggest_int("input.size", *self.normalise_size, step=2)
         self._suggest_normalise(trial, "input")
@@ -80,7 +81,7 @@ class SearchSpace(Specification):
             trial.suggest_categorical(f"{name}.filter.seed", range(self.filter_seeds))
             self.suggest_tuning(trial, name)
 
-    def suggest_tuning(self, trial: "BaseTrial", name: str) -> None:
+    def suggest_tuning(self, trial: BaseTrial, name: str) -> None:
         """Have a trial choose those parameters of a layer that do not set its shape."""
         trial.suggest_float(f"{name}.filter.mean", *self.filter_mean)
         trial.suggest_float(f"{name}.filter.spread", *self.filter_spread, log=True)
@@ -91,7 +92,7 @@ class SearchSpace(Specification):
         trial.suggest_float(f"{name}.pool.exponent", *self.pool_exponent)
         self._suggest_normalise(trial, f"{name}.normalise")
 
-    def _suggest_normalise(self, trial: "BaseTrial", name: str) -> None:
+    def _suggest_normalise(self, trial: BaseTrial, name: str) -> None:
         trial.suggest_categorical(f"{name}.centred", (0, 1))
         trial.suggest_float(f"{name}.gain", *self.normalise_gain, log=True)
         trial.suggest_float(f"{name}.threshold", *self.normalise_threshold, log=True)

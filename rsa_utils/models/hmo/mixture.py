@@ -5,13 +5,14 @@ from typing import Self
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
-from rsa_utils.models.family.architecture import Architecture, Layer, Specification
+from rsa_utils.models.family.architecture import Architecture, Layer
 from rsa_utils.models.family.space import Point, layer_at
+from rsa_utils.validation import Settings
 
 GRID = 4  # the components' maps are averaged onto GRID x GRID cells, and joined there
 
 
-class Scaling(Specification):
+class Scaling(Settings):
     """What gives each channel a mean of 0 and a variance near 1 on the screening images.
 
     Networks of the family differ in scale a thousandfold, and the largest would drown the rest.
@@ -38,7 +39,7 @@ class Scaling(Specification):
             raise ValueError(f"{layer.filter.count} filters need as many means and scales")
 
 
-class Component(Specification):
+class Component(Settings):
     """One network of the family, as part of a mixture."""
 
     architecture: Architecture
@@ -50,7 +51,7 @@ class Component(Specification):
         return self
 
 
-class TopComponent(Specification):
+class TopComponent(Settings):
     """Part of the fourth layer. It filters the joined maps, and pools over the whole grid."""
 
     layer: Layer
@@ -62,7 +63,7 @@ class TopComponent(Specification):
         return self
 
 
-class Mixture(Specification):
+class Mixture(Settings):
     """Networks side by side, under an optional top layer. Save it with `model_dump_json`."""
 
     image_size: int = Field(ge=1)

@@ -5,21 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from rsa_utils.errors import InputError
+from rsa_utils.models.own_code import dependencies
 from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.book.notebooks import run_notebooks
 from rsa_utils.pipeline.book.render import render_book
 from rsa_utils.pipeline.book.scorecard import collect_claims, page_inserts
-from rsa_utils.pipeline.outputs import check_output_folder, replacing, write_table
+from rsa_utils.pipeline.outputs import check_output, replacing, write_table
 from rsa_utils.pipeline.pages.claims import CSV_COLUMNS
 from rsa_utils.pipeline.progress import describe_plan
+from rsa_utils.pipeline.readings import study_readings
 from rsa_utils.pipeline.runner import Runner, checked
+from rsa_utils.pipeline.stages.rsa.networks import at_size
 from rsa_utils.pipeline.store import user_store
-from rsa_utils.pipeline.study import load_study
-from rsa_utils.pipeline.watch import watch
+from rsa_utils.pipeline.study import Study, load_study
+from rsa_utils.pipeline.watch import paths_in, watch
 from rsa_utils.threads import thread_count
 
 OUTPUTS = ("html", "notebooks", "figures", "claims.csv")
-MARKER = ".rsa-book"  # says that the folder's outputs are a build's, and so may be replaced
 
 
 def build_book(
@@ -39,9 +41,13 @@ def build_book(
     """
     out, overrides = Path(out), dict(overrides or {})
     contents = choose_contents(load_study(study, overrides), only)
-    _check_replaceable(out)
+    _check_out(out, contents.study)
+    for reading in study_readings(contents.study):
+        print(reading, flush=True)
     store = user_store(contents.study.shipped_results)
-    runner = Runner(store, jobs, scheduler, recompute, True, watch(contents.study))
+    runner = Runner(
+        store, jobs, scheduler, recompute, True, watch(contents.study, _code_files(contents.study))
+    )
     plan = runner.plan(contents.stages())
     print(describe_plan(plan))
     print(f"To run: {len(contents.notebooks)} notebooks.", flush=True)
@@ -56,15 +62,27 @@ def build_book(
         claims = collect_claims(scratch, contents.notebooks)
         write_table(claims[CSV_COLUMNS], scratch / "claims.csv")
         render_book(contents, scratch, page_inserts(claims))
-        (out / MARKER).touch()
     print(f"The book is at {out / 'html' / 'index.html'}")
 
 
-def _check_replaceable(out: Path) -> None:
-    check_output_folder(out)
-    in_the_way = [name for name in OUTPUTS if (out / name).exists()]
-    if in_the_way and not (out / MARKER).exists():
-        raise InputError(
-            f"{out / in_the_way[0]} was not written by a build, and would be replaced. "
-            "Choose another --out folder."
-        )
+def _code_files(study: Study) -> list[Path]:
+    """The files that the code of the study's own networks imports or reads."""
+    specs = list(study.rsa.networks) if study.rsa else []
+    if study.encoding:
+        specs += [at_size(spec, study.encoding.image_size) for spec in study.encoding.networks]
+    return [Path(file) for spec in specs if spec.code for file in dependencies(spec)["files"]]
+
+
+def _check_out(out: Path, study: Study) -> None:
+    check_output(out, OUTPUTS, paths_in(study))
+    folders = [study.rsa.stimuli, study.rsa.reference_images] if study.rsa else []
+    if study.encoding:
+        folders += [
+            spec.images for spec in (*study.encoding.recordings, *study.encoding.replications)
+        ]
+    for folder in folders:
+        if isinstance(folder, Path) and out.resolve().is_relative_to(folder.resolve()):
+            raise InputError(
+                f"--out {out} is inside {folder}, so the book's figures would be read as images. "
+                "Choose another folder."
+            )

@@ -39,7 +39,7 @@ def page_inserts(claims: pd.DataFrame) -> dict[str, str]:
 
 
 def _count_verdicts(claims: pd.DataFrame) -> str:
-    verdicts = get_args(Verdict)
+    verdicts = get_args(Verdict.__value__)
     lines = ["| Paper | Replicates | Differs | Not testable |", "|---|--:|--:|--:|"]
     recipes = claims.recipe.map(", {} recipe".format).where(claims.paper == STORRS, "")
     for (paper, recipe), rows in claims.groupby(["paper", recipes], sort=False):

@@ -34,8 +34,8 @@ def encode(
 ) -> None:
     """Predict each recorded site from a model's features, on held-out images."""
     from rsa_utils.encoding import Regression
-    from rsa_utils.pipeline.encode_files import site_table
-    from rsa_utils.pipeline.outputs import check_output_folder, write_outputs
+    from rsa_utils.pipeline.encode_files import OUTPUTS, site_table
+    from rsa_utils.pipeline.outputs import check_output, write_outputs
     from rsa_utils.pipeline.progress import describe_plan
     from rsa_utils.pipeline.runner import Runner
     from rsa_utils.pipeline.stages.encoding.files import plan_encoding
@@ -43,10 +43,10 @@ def encode(
     from rsa_utils.pipeline.watch import watch
     from rsa_utils.plots.recordings import site_summary
 
-    check_output_folder(out)
     method = Regression(regression, components)
     inputs = watch(Path(features), Path(responses))
     job = plan_encoding(features, responses, method, repeats, seed, groups, splits)
+    check_output(out, OUTPUTS, [features, responses, groups, splits])
     runner = Runner(user_store(shipped=False), jobs, scheduler, progress=True, inputs=inputs)
     print(*job.notes, describe_plan(runner.plan(job.stages)), sep="\n", flush=True)
     if dry_run:
@@ -57,7 +57,7 @@ def encode(
     print(_summary(scores), f"Wrote sites.csv and sites.png to {out}.", sep="\n")
 
 
-def _summary(scores: "xr.Dataset") -> str:
+def _summary(scores: xr.Dataset) -> str:
     from rsa_utils.encoding.predictivity import LOW_RELIABILITY, area_predictivity
 
     area = area_predictivity(scores["r"], scores["reliability"]).to_pandas()

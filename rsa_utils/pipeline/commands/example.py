@@ -15,9 +15,9 @@ def example(
     seed: options.Seed = 0,
 ) -> None:
     """Write a small simulated study in ordinary files, to build, copy and edit."""
-    from rsa_utils.pipeline.outputs import check_output_folder, replacing
+    from rsa_utils.pipeline.outputs import check_output, replacing
 
-    check_output_folder(folder)
+    check_output(folder, ())
     if folder.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder, so that nothing is replaced.")
 

@@ -1,5 +1,6 @@
 """`rsa-book fit`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -31,8 +32,9 @@ def fit(
         Literal["both", "subjects", "stimuli"], Option(help="What the bootstrap draws.")
     ] = "both",
     distance: Annotated[
-        Literal["euclidean", "correlation"], Option(help="For models that are given as features.")
-    ] = "euclidean",
+        Literal["euclidean", "correlation"] | None,
+        Option(case_sensitive=False, help="Needed for models that are given as features."),
+    ] = None,
     components: Annotated[
         int, Option(min=1, max=limits.MAX_COMPONENTS, help="For models given as features.")
     ] = 100,
@@ -46,8 +48,9 @@ def fit(
 ) -> None:
     """Score models against brain RDMs, with cross-validated reweighting."""
     from rsa_utils.pipeline import fit_files
-    from rsa_utils.pipeline.outputs import check_output_folder
+    from rsa_utils.pipeline.outputs import check_output
     from rsa_utils.pipeline.progress import describe_plan
+    from rsa_utils.pipeline.readings import rsa_readings
     from rsa_utils.pipeline.runner import Runner, checked
     from rsa_utils.pipeline.stages.rsa import fits
     from rsa_utils.pipeline.stages.rsa.brain import read_brain
@@ -56,15 +59,16 @@ def fit(
     from rsa_utils.rsa.reweighting import reweight
 
     brain, paths = brain.absolute(), [path.absolute() for path in model]
-    check_output_folder(out)
     fit_files.check_names([fits.model_name(path) for path in paths])
     rdms = read_brain(brain)
-    print(f"The brain data have {len(rdms.names)} subjects and {rdms.matrices.shape[1]} stimuli.")
+    print(*rsa_readings(brain, paths, distance, components), sep="\n", flush=True)
+    check_out = partial(check_output, out, fit_files.OUTPUTS, [brain, *paths, splits])
     if splits:
         if test_stimuli or test_subjects:
             raise InputError("--splits says what is held out. Leave out the --test options.")
         given = fit_files.read_splits(splits, rdms)
         models = [fits.read_matching_model(path, brain, distance, components) for path in paths]
+        check_out()
         print(f"To compute: {len(given)} given folds for each of {len(models)} models.")
         if dry_run:
             return
@@ -80,6 +84,7 @@ def fit(
         }
         runner = Runner(user_store(), jobs, scheduler, progress=True, inputs=watch(brain, paths))
         missing = checked(runner.plan(stage for stages in blocks.values() for stage in stages))
+        check_out()
         print(describe_plan(missing), flush=True)
         if dry_run:
             return
@@ -89,7 +94,7 @@ def fit(
     print(f"Wrote scores.csv, summary.csv, weights.csv and scores.png to {out}")
 
 
-def _report(summary: "pd.DataFrame", result: "xr.Dataset") -> None:
+def _report(summary: pd.DataFrame, result: xr.Dataset) -> None:
     from rsa_utils.stats.bootstrap import has_signal
 
     whole = summary.loc[summary.layer == "all", ["model", "variant", "mean", "low", "high"]]

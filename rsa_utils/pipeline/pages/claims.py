@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal
 
-Verdict = Literal["replicates", "differs", "not testable on this data"]
+type Verdict = Literal["replicates", "differs", "not testable on this data"]
 
 STORRS = "Storrs et al. 2020"
 YAMINS = "Yamins et al. 2014"

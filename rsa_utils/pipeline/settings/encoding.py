@@ -9,13 +9,14 @@ from rsa_utils.data.recording_sets import RECORDING_SETS
 from rsa_utils.errors import suggest
 from rsa_utils.models.catalogue import NetworkSpec
 from rsa_utils.models.controls import CONTROLS, OBSERVERS, ControlName
-from rsa_utils.pipeline.settings.base import Section, UserPath
+from rsa_utils.pipeline.settings.paths import UserPath
 from rsa_utils.pipeline.settings.search import SearchSettings
+from rsa_utils.validation import Settings
 
 MAX_REPEATS = 1_000
 
 
-class RecordingsSpec(Section):
+class RecordingsSpec(Settings):
     """A public data set's name, or one area's files. See `read_recordings` for those."""
 
     name: str = Field("my recordings", min_length=1)
@@ -46,7 +47,7 @@ class RecordingsSpec(Section):
         return self
 
 
-class EncodingSettings(Section):
+class EncodingSettings(Settings):
     """See docs/encoding.md for each setting."""
 
     recordings: list[RecordingsSpec] = Field(min_length=1)

@@ -10,10 +10,11 @@ from rsa_utils import limits
 from rsa_utils.data.rdm_sets import RDM_SETS
 from rsa_utils.errors import suggest
 from rsa_utils.models.catalogue import NetworkSpec
-from rsa_utils.pipeline.settings.base import Section, UserPath, resolve_path
+from rsa_utils.pipeline.settings.paths import UserPath, resolve_path
+from rsa_utils.validation import Settings
 
-Bootstraps = Annotated[int, Field(ge=2, le=limits.MAX_BOOTSTRAPS)]
-Folds = Annotated[int, Field(ge=1, le=limits.MAX_FOLDS)]
+type Bootstraps = Annotated[int, Field(ge=2, le=limits.MAX_BOOTSTRAPS)]
+type Folds = Annotated[int, Field(ge=1, le=limits.MAX_FOLDS)]
 
 
 def _name_or_path(*names: str) -> AfterValidator:
@@ -31,7 +32,7 @@ def _name_or_path(*names: str) -> AfterValidator:
     return AfterValidator(validate)
 
 
-class Brain(Section):
+class Brain(Settings):
     """One RDM per subject, and the distance that they were computed with."""
 
     data: Annotated[str | Path, _name_or_path(*RDM_SETS)]
@@ -44,7 +45,7 @@ class Brain(Section):
         return self
 
 
-class Sizes(Section):
+class Sizes(Settings):
     """How many resamples to draw, and how many cross-validation folds in each."""
 
     bootstraps: Bootstraps = 1000

@@ -5,13 +5,13 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from rsa_utils.models.family.space import SearchSpace
-from rsa_utils.pipeline.settings.base import Section
+from rsa_utils.validation import Settings
 
 MAX_CANDIDATES = 20_000
 DEFAULT_NAME = "default"
 
 
-class HMOSettings(Section):
+class HMOSettings(Settings):
     """The size of hierarchical modular optimisation. Both of its stages have the same."""
 
     components: int = Field(default=10, ge=2, le=20)
@@ -20,7 +20,7 @@ class HMOSettings(Section):
     outputs: int = Field(default=1250, ge=20, le=2500)
 
 
-class ViewSettings(Section):
+class ViewSettings(Settings):
     """How many images of each of the 64 test objects are used at each level of variation."""
 
     low: int = Field(default=10, ge=4, le=40)
@@ -29,7 +29,7 @@ class ViewSettings(Section):
     centred: int = Field(default=40, ge=4, le=40)
 
 
-class SearchSettings(Section):
+class SearchSettings(Settings):
     """See docs/model-search.md for each setting."""
 
     name: str = Field(default=DEFAULT_NAME, min_length=1)

@@ -53,8 +53,8 @@ def score_fitted_layers(
     The summed weights of the components (layer, component) follow those of the layers.
     """
     within = np.array([fit_components(points, folds) for points in coordinates])
-    sums = _score_second_level(coordinates, within, folds, judges, pair_copies)
-    return *sums, within.sum(axis=1)[:, : coordinates.shape[2]]
+    scores, unfitted, weights = _score_second_level(coordinates, within, folds, judges, pair_copies)
+    return scores, unfitted, weights, within.sum(axis=1)[:, : coordinates.shape[2]]
 
 
 @entry

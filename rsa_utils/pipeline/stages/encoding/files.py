@@ -8,15 +8,19 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from rsa_utils import encoding
+from rsa_utils import encoding, limits
 from rsa_utils.data.readers import split_variable
 from rsa_utils.data.recording_files import read_responses
 from rsa_utils.encoding.predictivity import MIN_TEST_IMAGES
 from rsa_utils.encoding.splits import check_splits
 from rsa_utils.errors import InputError
+from rsa_utils.labels import Rows, align, are_row_numbers
 from rsa_utils.pipeline.encode_files import read_features, read_groups, read_splits
+from rsa_utils.pipeline.progress import paragraph
 from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.responses import as_trials
+
+GRAM_COPIES = 2.5  # images x images matrices that are alive at once
 
 
 @dataclass(frozen=True)
@@ -42,17 +46,29 @@ def plan_encoding(
     splits: Path | None = None,
 ) -> EncodingJob:
     """Read and check the files, each ``FILE`` or ``FILE:VARIABLE``, and draw or replay splits."""
-    values, units = read_responses(responses), read_features(features)
-    if len(units) != values.shape[1]:
-        raise InputError(
-            f"The features cover {len(units)} images but the responses cover {values.shape[1]}. "
-            f"Features are images x units (here {units.shape}), and responses are sites x images "
-            f"x trials (here {values.shape}). Is one of them transposed?"
-        )
-    trials = as_trials(values)
+    patterns = read_features(features)
+    recorded, _ = read_responses(responses, patterns.rows)
+    if recorded.stimuli:  # whose labels may tell the features' axes in turn
+        patterns = read_features(features, recorded.stimuli)
+    sides = (f"the features ({patterns.reading})", f"the responses ({recorded.reading})")
+    match = align(patterns.rows, recorded.rows, sides, skip_row_numbers=True)
+    readings = [
+        paragraph(features, patterns.reading),
+        paragraph(responses, f"{recorded.reading}\nMatched to the features {match.how}."),
+    ]
+    units, trials = patterns.values, as_trials(recorded.values.swapaxes(0, 1))
+    limits.check_memory(GRAM_COPIES * 8 * len(units) ** 2, f"Fitting {len(units):,} images")
+    if match.order != sorted(match.order):
+        units = units[match.order]
     together, notes = _copies(units)
     if groups:
-        together = encoding.merge_groups(read_groups(groups, len(units)), together)
+        images = recorded.rows
+        if patterns.stimuli and (not recorded.stimuli or are_row_numbers(recorded.stimuli)):
+            images = [patterns.stimuli[row] for row in match.order]
+        given = read_groups(groups, len(units), images)
+        placed = align(given.rows, images, (groups, "the responses"), skip_row_numbers=True)
+        readings.append(paragraph(groups, f"{given.reading}, matched {placed.how}."))
+        together = encoding.merge_groups(given.values[placed.order], together)
     if splits:
         held_out = read_splits(splits, len(units))
         if any(np.isin(together[test], together[~test]).any() for test in held_out):
@@ -68,11 +84,13 @@ def plan_encoding(
     check_splits(held_out, len(units), MIN_TEST_IMAGES)
 
     path, variable = split_variable(features)
+    place = f"{path.absolute()}/" if path.is_dir() else str(path.absolute())
+    source = f"{place}:{variable}" if variable else place
     gram = Stage(
         "feature_gram",
         f"Gram matrix of {len(units):,} images x {units[0].size:,} units",
-        partial(_gram, f"{path.absolute()}:{variable}" if variable else str(path.absolute())),
-        {"features": file_inputs(features)},
+        partial(_gram, source, recorded.rows, match.order),
+        {"features": file_inputs(features), "order": match.order, "reading": patterns.reading},
         scores=False,
     )
     settings = {
@@ -92,7 +110,7 @@ def plan_encoding(
         )
         for index, test in enumerate(held_out)
     ]
-    return EncodingJob(stages, encoding.split_half_reliability(trials, seed), notes)
+    return EncodingJob(stages, encoding.split_half_reliability(trials, seed), readings + notes)
 
 
 def _copies(units: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -113,8 +131,9 @@ def _copies(units: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return groups, [f"{copies} images have an exact copy. Copies stay on one side of every split."]
 
 
-def _gram(features: str) -> xr.Dataset:
-    return xr.Dataset({"gram": (("row", "column"), encoding.gram_matrix(read_features(features)))})
+def _gram(features: str, known: Rows, order: list[int]) -> xr.Dataset:
+    gram = encoding.gram_matrix(read_features(features, known).values)
+    return xr.Dataset({"gram": (("row", "column"), gram[np.ix_(order, order)])})
 
 
 def _fit(

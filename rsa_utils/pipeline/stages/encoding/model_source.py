@@ -9,7 +9,7 @@ import numpy as np
 from rsa_utils.pipeline.stage import Stage
 
 #: (layer name, Gram matrix of images x images), from the input upwards.
-LayerGrams = Iterable[tuple[str, np.ndarray]]
+type LayerGrams = Iterable[tuple[str, np.ndarray]]
 
 
 @dataclass(frozen=True)

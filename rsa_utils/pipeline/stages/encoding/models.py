@@ -18,7 +18,7 @@ from rsa_utils.models.controls.observers import all_variables_observer, category
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.stages.encoding.model_source import LayerGrams, ModelSource
 from rsa_utils.pipeline.stages.encoding.populations import encoding_settings
-from rsa_utils.pipeline.stages.rsa.networks import check_network, network_inputs, resources
+from rsa_utils.pipeline.stages.rsa.networks import at_size, check_network, network_inputs, resources
 from rsa_utils.pipeline.stages.search import hmo_models
 from rsa_utils.pipeline.study import Study
 
@@ -52,13 +52,14 @@ def image_models(study: Study) -> list[ModelSource]:
         ModelSource(CONTROLS[name], "control", {"control": name}, partial(_control_grams, name))
         for name in settings.controls
     ]
+    size = settings.image_size
     networks = [
         ModelSource(
             spec.title,
             "network",
-            {"network": network_inputs(spec), "size": settings.image_size},
-            partial(_network_grams, spec, settings.image_size, available),
-            check=partial(check_network, spec, available=available, size=settings.image_size),
+            {"network": network_inputs(spec, study.seed, size), "size": size},
+            partial(_network_grams, at_size(spec, size), study.seed, available),
+            check=partial(check_network, spec, available=available, size=size),
         )
         for spec in settings.networks
     ]
@@ -115,13 +116,13 @@ def _control_grams(name: ControlName, images: Images) -> LayerGrams:
 
 
 def _network_grams(
-    spec: NetworkSpec, size: int | None, available: Resources, images: Images
+    spec: NetworkSpec, seed: int, available: Resources, images: Images
 ) -> LayerGrams:
     from rsa_utils.models.grams import layer_grams
     from rsa_utils.models.networks import load_network
 
-    network = load_network(spec)
-    grams = dict(layer_grams(network, images, size, resources=available))
+    network = load_network(spec, seed=seed)
+    grams = dict(layer_grams(network, images, resources=available))
     return ((layer, grams.pop(layer)) for layer in network.layers)
 
 

@@ -37,10 +37,10 @@ class RecordingsSource:
     load: Callable[[], Recordings] = field(repr=False)
     downloads: tuple[str, ...] = ()
     caveat: str = ""
-    shown: "RecordingsSource | None" = field(default=None, repr=False)
+    shown: RecordingsSource | None = field(default=None, repr=False)
 
     @property
-    def stimuli(self) -> "RecordingsSource":
+    def stimuli(self) -> RecordingsSource:
         """The source to take images and labels from."""
         return self.shown or self
 

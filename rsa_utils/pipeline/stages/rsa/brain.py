@@ -9,7 +9,8 @@ import xarray as xr
 from rsa_utils.data import registry
 from rsa_utils.data.rdm_sets import RDM_SETS, load_rdm_set
 from rsa_utils.data.readers import read_rdms, split_variable
-from rsa_utils.errors import InputError
+from rsa_utils.data.subjects import check_independent
+from rsa_utils.errors import InputError, naming
 from rsa_utils.pipeline.settings.rsa import RSASettings
 from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.pipeline.study import Study
@@ -64,7 +65,12 @@ def read_brain(data: str | Path) -> RDMs:
 @lru_cache(maxsize=2)
 def _read_once(data: str | Path, _contents: str) -> RDMs:
     """Many checks ask for the same RDMs, and large tables are slow to parse."""
-    return load_rdm_set(data) if isinstance(data, str) else read_rdms(*split_variable(data))
+    if isinstance(data, str):
+        return load_rdm_set(data)
+    rdms = read_rdms(*split_variable(data))
+    with naming(data):
+        check_independent(rdms)
+    return rdms
 
 
 def load_brain(study: Study) -> RDMs:
@@ -79,8 +85,8 @@ def brain_stage(data: str | Path) -> Stage:
 
 
 def as_rdms(result: xr.Dataset) -> RDMs:
-    """The result of `brain_stage`."""
-    return RDMs(result.rdms.values, result.subject.values, result.attrs["stimuli"])
+    """The result of `brain_stage`, without labels: every stored model is in its order already."""
+    return RDMs(result.rdms.values, result.subject.values)
 
 
 def _inputs(data: str | Path) -> dict[str, str | None]:

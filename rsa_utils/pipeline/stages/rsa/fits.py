@@ -1,8 +1,9 @@
 """The reweighting analysis as stages: one for each model and block of resamples."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ import xarray as xr
 
 from rsa_utils.data.readers import read_model, split_variable
 from rsa_utils.data.readers.model_files import name_of_model
+from rsa_utils.labels import align
 from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.pipeline.stages.rsa.brain import as_rdms, brain_stage, read_brain
 from rsa_utils.rdms import LayeredModel
 from rsa_utils.rsa.resampling import Factors, Resampling
-from rsa_utils.rsa.reweighting import check_model, reweight
+from rsa_utils.rsa.reweighting import check_memory, check_model, reweight
 
 BLOCK = 50  # resamples in a stage: at most this many are lost when a run is killed
 _MEANS = ("layer_weight", "component_weight", "zero_weights")
@@ -115,20 +117,33 @@ def model_name(source: Path) -> str:
 
 
 def read_matching_model(
-    source: Path, brain: str | Path, distance: str, components: int
+    source: Path, brain: str | Path, distance: str | None, components: int
 ) -> LayeredModel:
     """A user's model, checked against the brain RDMs and in their order of stimuli."""
-    rdms = read_brain(brain)
+    contents = json.dumps([file_inputs(source), brain_stage(brain).fingerprint])
+    return _read_once(source, brain, distance, components, contents)
+
+
+@lru_cache(maxsize=8)
+def _read_once(
+    source: Path, brain: str | Path, distance: str | None, components: int, _contents: str
+) -> LayeredModel:
+    rdms, name = read_brain(brain), model_name(source)
     model = read_model(
         *split_variable(source),
         distance=distance,
         stimulus_count=rdms.matrices.shape[1],
+        stimuli=rdms.stimuli,
         components=components,
     )
-    return check_model(rdms, replace(model, name=model_name(source)))
+    check_memory(rdms, model)
+    how = align(model.rows, rdms.rows, (f"the model {name!r}", "the brain RDMs")).how
+    return check_model(rdms, replace(model, name=name, reading=f"{model.reading}\nMatched {how}."))
 
 
-def file_model(source: Path, brain: str | Path, distance: str, components: int) -> ModelInput:
+def file_model(
+    source: Path, brain: str | Path, distance: str | None, components: int
+) -> ModelInput:
     """A model from a user's file of RDMs or features. `distance` applies to features."""
     read = partial(read_matching_model, source, brain, distance, components)
     settings = file_inputs(source) | {

@@ -9,10 +9,13 @@ import xarray as xr
 
 from rsa_utils.models.budget import Resources
 from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
+from rsa_utils.models.own_code import dependencies
 from rsa_utils.pipeline.stage import Stage, file_digest
 from rsa_utils.pipeline.stages.rsa import pictures
 from rsa_utils.pipeline.study import Study
 from rsa_utils.threads import limit_threads, thread_count
+
+TRACING_VERSION = 2  # raised whenever other networks than the catalogue's may get other layers
 
 
 def stages(study: Study) -> list[Stage]:
@@ -51,7 +54,7 @@ def layers_stage(spec: NetworkSpec) -> Stage:
 def representation_stage(study: Study, spec: NetworkSpec, trained: bool) -> Stage:
     """Raw RDMs and components of every layer, under both recipes. See `extract` and `as_model`."""
     settings = {
-        "network": network_inputs(spec),
+        "network": network_inputs(spec, study.seed),
         "twin_seed": None if trained else study.seed,
         "pictures": pictures.picture_inputs(study),
         "components": pictures.picture_settings(study).components,
@@ -91,12 +94,20 @@ def example_stages(study: Study) -> list[Stage]:
     ]
 
 
-def network_inputs(spec: NetworkSpec) -> dict[str, Any]:
+def network_inputs(
+    spec: NetworkSpec, seed: int | None = None, size: int | None = None
+) -> dict[str, Any]:
     """Fingerprint material: the spec, its pinned weights, and the contents of users' files."""
     inputs = spec.model_dump(mode="json", exclude_defaults=True)
     if spec.entry:
         inputs["weights"] = [spec.entry.timm or spec.entry.torchvision, spec.entry.revision]
         inputs.setdefault("layers", list(spec.entry.layers))
+    else:
+        inputs["tracing"] = TRACING_VERSION
+    if spec.code:
+        found = dependencies(at_size(spec, size))
+        inputs["uses"] = sorted(found["files"].values())
+        inputs["seed"] = seed if found["random"] else None
     files = {"code": spec.code, "checkpoint": spec.checkpoint}
     return inputs | {name: file_digest(path) for name, path in files.items() if path}
 
@@ -110,8 +121,13 @@ def check_network(
     spec: NetworkSpec, images: int, available: Resources, size: int | None = None
 ) -> None:
     """Refuse an unknown network, layer or device, missing weights, or too little memory or disk."""
-    sized = spec.model_copy(update={"size": size}) if size else spec
-    _check_once(sized, images, available, json.dumps(network_inputs(spec)))
+    spec = at_size(spec, size)
+    _check_once(spec, images, available, json.dumps(network_inputs(spec)))
+
+
+def at_size(spec: NetworkSpec, size: int | None) -> NetworkSpec:
+    """The network with a study's `image_size`, if it has one, in place of its own."""
+    return spec.model_copy(update={"size": size}) if size else spec
 
 
 @cache

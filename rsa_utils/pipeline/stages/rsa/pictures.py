@@ -10,6 +10,7 @@ from rsa_utils.data.download import fetch_all, fetch_files
 from rsa_utils.data.images import ImageFiles, Images, open_images, spread_over_folders
 from rsa_utils.data.rdm_sets import SUPPLEMENT92, grey_stimuli92
 from rsa_utils.errors import InputError
+from rsa_utils.labels import align
 from rsa_utils.models.representations import count_components
 from rsa_utils.pipeline.settings.rsa import RSASettings
 from rsa_utils.pipeline.stages.rsa.brain import load_brain
@@ -31,7 +32,7 @@ def load_stimuli(study: Study) -> Images:
     """The images that the subjects saw. A user's are put in the order of the brain RDMs' rows."""
     stimuli = picture_settings(study).stimuli
     if isinstance(stimuli, Path):
-        return _own_stimuli(study, stimuli)
+        return own_stimuli(study, stimuli)
     if stimuli == "kriegeskorte92":
         return grey_stimuli92()
     return ImageFiles(fetch_all(STIMULUS_SETS[str(stimuli)]))
@@ -40,7 +41,7 @@ def load_stimuli(study: Study) -> Images:
 def stimulus_order(study: Study) -> pd.DataFrame:
     """Which of a user's image files stands for which row of the brain RDMs."""
     folder = Path(picture_settings(study).stimuli or "")
-    names = [Path(str(file)).relative_to(folder) for file in _own_stimuli(study, folder).files]
+    names = [Path(str(file)).relative_to(folder) for file in own_stimuli(study, folder).files]
     rows = load_brain(study).stimuli or range(1, len(names) + 1)
     return pd.DataFrame({"row": list(rows), "file": [name.as_posix() for name in names]})
 
@@ -58,7 +59,7 @@ def picture_inputs(study: Study) -> dict[str, Any]:
     rsa = picture_settings(study)
     inputs: dict[str, Any] = {}
     if isinstance(rsa.stimuli, Path):
-        inputs["stimuli"] = _own_stimuli(study, rsa.stimuli).digest()
+        inputs["stimuli"] = own_stimuli(study, rsa.stimuli).digest()
     else:
         if isinstance(rsa.brain.data, Path):
             _check_public_order(study)
@@ -95,30 +96,16 @@ def check_pictures(study: Study) -> int:
     return len(stimuli) + len(reference or ())
 
 
-def _own_stimuli(study: Study, folder: Path) -> ImageFiles:
-    images, labels = (
-        open_images(folder, picture_settings(study).background),
-        load_brain(study).stimuli,
-    )
-    if labels is None:
-        _check_count(study, len(images))
-        return images
-    try:
-        return images.matched_to(labels)
-    except InputError as error:
-        raise InputError(f"The images in {folder} do not match the brain RDMs. {error}") from None
+def own_stimuli(study: Study, folder: Path) -> ImageFiles:
+    """A user's images, in the order of the brain RDMs' rows."""
+    images = open_images(folder, picture_settings(study).background)
+    return images.matched_to(load_brain(study).rows, (f"the images in {folder}", "the brain RDMs"))
 
 
 def _check_public_order(study: Study) -> None:
     """Both public sets are the same 92 images, in the order of their numbered files."""
-    files = ImageFiles([Path(file.path) for file in registry.files(STIMULUS_SETS["cichy92"])])
-    _check_count(study, len(files))
-    labels = load_brain(study).stimuli
-    if labels and files.matched_to(labels).labels != files.labels:
-        raise InputError(
-            "The brain RDMs' labels put the 92 public images in another order. Give `stimuli` as "
-            "a folder, whose files are matched by label."
-        )
+    count = len(registry.files(STIMULUS_SETS["cichy92"]))
+    align(count, load_brain(study).rows, ("the public images", "the brain RDMs"))
 
 
 def _own_reference(study: Study, folder: Path) -> ImageFiles:

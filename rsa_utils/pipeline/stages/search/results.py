@@ -25,7 +25,7 @@ class Experiments:
     trials: Mapping[str, xr.Dataset]
 
     @classmethod
-    def of(cls, study: Study, results: Results) -> "Experiments":
+    def of(cls, study: Study, results: Results) -> Experiments:
         """A study's experiments. `results` turns stages into data sets."""
         stages = [experiment_stage(study, title) for title in EXPERIMENTS]
         return cls(dict(zip(EXPERIMENTS, results(stages), strict=True)))

@@ -24,7 +24,7 @@ from rsa_utils.pipeline.store import user_store
 from rsa_utils.pipeline.study import Study
 
 #: Gives each trial's score from the table of trials. Higher is better, and NaN is the worst.
-Objective = Callable[[xr.Dataset], np.ndarray]
+type Objective = Callable[[xr.Dataset], np.ndarray]
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,12 @@
-"""Types that the sections of a study file are made of."""
+"""Paths in a study file."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, ValidationInfo
 
 from rsa_utils.data.readers import split_variable
-
-
-class Section(BaseModel):
-    """A group of settings. Unknown names are errors."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
 
 
 def resolve_path(path: str | Path, info: ValidationInfo) -> Path:
@@ -22,10 +15,11 @@ def resolve_path(path: str | Path, info: ValidationInfo) -> Path:
     It must exist. `FILE:VARIABLE` is kept as it is, and then `FILE` must exist.
     """
     folder = Path((info.context or {}).get("folder", "."))
-    full = (folder / Path(path).expanduser()).absolute()
+    # Unlike `Path.expanduser`, this leaves a name that only starts with a tilde as it is.
+    full = (folder / os.path.expanduser(path)).absolute()  # noqa: PTH111
     if not split_variable(full)[0].exists():
         raise ValueError(f"{full} does not exist")
     return full
 
 
-UserPath = Annotated[Path, AfterValidator(resolve_path)]
+type UserPath = Annotated[Path, AfterValidator(resolve_path)]
