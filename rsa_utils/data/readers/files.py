@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from natsort import natsorted
 
 from rsa_utils.data.names import role, words
@@ -20,9 +20,6 @@ from rsa_utils.data.readers.variables import LabelList, Variable
 from rsa_utils.errors import InputError, naming, suggest
 from rsa_utils.labels import repeated
 from rsa_utils.limits import check_limit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ARRAY_FORMATS: dict[str, Callable[[Path], dict[str, Variable]]] = {
     ".mat": matlab_variables,

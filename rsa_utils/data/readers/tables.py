@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from rsa_utils.data.names import role
 from rsa_utils.data.readers.cells import Cells
@@ -15,17 +15,12 @@ from rsa_utils.data.units import check_table
 from rsa_utils.errors import InputError
 from rsa_utils.labels import Labels, align, some
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 ID = re.compile(r"[\s_.-](id|idx|index|no|nr|num|number)$|(?-i:[a-z]I[Dd]$)", re.IGNORECASE)
 WITH_UNIT = re.compile(r"[-+]?(\d+[.,]\d+\s*\D*|\d+\s*[%€]|[$€£]\s*[\d.,]+)")
 
 
 def table_frame(cells: Cells) -> pd.DataFrame:
     """Name the columns by the first row, unless it is all numbers. ``007`` stays text."""
-    import pandas as pd
-
     cells = _without_title(cells)
     header = cells.text[0] if cells.words[0].any() else None
     body = slice(0 if header is None else 1, None)
