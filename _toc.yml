@@ -20,6 +20,7 @@ parts:
       - file: notebooks/storrs/reweighting
       - file: notebooks/storrs/depth
       - file: notebooks/storrs/whole_networks
+      - file: notebooks/storrs/comparisons
       - file: notebooks/storrs/components
       - file: notebooks/storrs/other_metrics
       - file: notebooks/storrs/recipe
@@ -70,7 +71,8 @@ meta:
     Yamins et al. 2014: Encoding models
   pages:
     notebooks/primer: {needs: [primer]}
-    notebooks/storrs: {needs: [rsa.networks, rsa.models], reads: [rsa.storrs]}
+    notebooks/storrs: {needs: [rsa.networks, rsa.files], reads: [rsa.storrs]}
+    notebooks/storrs/comparisons: {reads: [rsa.comparisons]}
     notebooks/storrs/human_it: {needs: [rsa], reads: [rsa.brain]}
     notebooks/storrs/procedure: {needs: [rsa], reads: []}
     notebooks/storrs/alexnet: {needs: [rsa.paper_data], reads: [rsa.paper_data]}

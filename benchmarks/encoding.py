@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.timing import best_seconds, report
 from rsa_utils.data.simulated_neurons import noisy_trials
-from rsa_utils.encoding import decode, gram_matrix, held_out_splits, neural_predictivity
+from rsa_utils.encoding import Regression, decode, gram_matrix, held_out_splits, neural_predictivity
 from rsa_utils.models.controls import CONTROLS, control_features
 from rsa_utils.threads import limit_threads
 
@@ -37,7 +37,7 @@ def predictivity():
     train, held_out = features[~test].astype(float), features[test].astype(float)
 
     def ours():
-        return neural_predictivity(gram_matrix(features), responses, splits)
+        return neural_predictivity(gram_matrix(features), responses, splits, Regression("pls"))
 
     def theirs(targets):
         return PLSRegression(25, scale=False).fit(train, targets[~test]).predict(held_out)
@@ -92,7 +92,7 @@ def paper_size():
     start = time.perf_counter()
     gram = gram_matrix(features)
     middle = time.perf_counter()
-    scores = neural_predictivity(gram, responses, held_out_splits(5_760, 10))
+    scores = neural_predictivity(gram, responses, held_out_splits(5_760, 10), Regression("pls"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     row = {
         "Gram seconds": middle - start,

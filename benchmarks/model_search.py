@@ -42,7 +42,9 @@ def load_benchmark(**search: int) -> xr.Dataset:
 
 def evaluate(architecture: Architecture, benchmark: xr.Dataset, device: str = "cpu") -> xr.Dataset:
     """What a search does with one candidate."""
-    return score_features(partial(respond, architecture, device=device), Regression(), benchmark)
+    return score_features(
+        partial(respond, architecture, device=device), Regression("pls"), benchmark
+    )
 
 
 def direct_network(architecture: Architecture, images: np.ndarray) -> torch.Tensor:

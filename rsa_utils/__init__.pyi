@@ -20,6 +20,7 @@ from .encoding import (
     population_similarity,
     split_half_reliability,
 )
+from .encoding.read_out import ReadOut, fit_read_out
 from .errors import DataUnavailable, InputError, RunError
 from .models.budget import Resources
 from .models.catalogue import NetworkSpec
@@ -37,12 +38,13 @@ from .rsa.distances import compute_rdm
 from .rsa.glm import fit_glm, joint_patterns, residual_noise
 from .rsa.noise import estimate_noise
 from .rsa.resampling import Resampling
-from .rsa.reweighting import bootstrap_reweighting, reweight
+from .rsa.reweighting import bootstrap_reweighting, reweight, reweight_models
 from .rsa.scaling import classical_mds
 from .stats.bootstrap import corrected_variance, explainable_share, p_greater, summarise
 from .stats.equivalence import pairwise_equivalence
 from .stats.factorial import compare_spread, two_way_anova
-from .stats.paired import compare_over_sites, compare_over_splits
+from .stats.model_comparison import compare_models
+from .stats.paired import compare_encoding_models, compare_over_sites, compare_over_splits
 from .stats.robust import skipped_correlation
 
 __all__ = [
@@ -52,6 +54,7 @@ __all__ = [
     "Network",
     "NetworkSpec",
     "RDMs",
+    "ReadOut",
     "Recordings",
     "Regression",
     "Resampling",
@@ -61,6 +64,8 @@ __all__ = [
     "bootstrap_reweighting",
     "build_book",
     "classical_mds",
+    "compare_encoding_models",
+    "compare_models",
     "compare_over_sites",
     "compare_over_splits",
     "compare_rdms",
@@ -78,6 +83,7 @@ __all__ = [
     "extract_models",
     "feature_model",
     "fit_glm",
+    "fit_read_out",
     "from_rsatoolbox",
     "gram_matrix",
     "held_out_splits",
@@ -100,6 +106,7 @@ __all__ = [
     "read_table",
     "residual_noise",
     "reweight",
+    "reweight_models",
     "simulate_patterns",
     "simulate_recordings",
     "simulate_runs",

@@ -1,11 +1,76 @@
-"""Distances and principal axes from inner products, shared by the readers and the RSA methods."""
+"""Inner products, and the distances and principal axes that follow from them."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from rsa_utils.errors import InputError
 
 _ROWS_IN_CACHE = 64
+_BLOCK_UNITS = 4096
+
+
+def gram_matrix(features: ArrayLike, precision: DTypeLike = np.float64) -> np.ndarray:
+    """Inner products between images, after centring each unit: ``K = X Xᵀ``.
+
+    Units are taken a block at a time, so a wide single-precision or memory-mapped layer is never
+    copied whole.
+
+    Parameters
+    ----------
+    features : (image, unit), or (image, ...) with any layout of units
+    precision : of the products within a block. float32 takes half the time, and keeps six digits.
+
+    Returns
+    -------
+    (image, image), float64
+
+    Examples
+    --------
+    >>> gram_matrix([[0, 5], [2, 5]])
+    array([[ 1., -1.],
+           [-1.,  1.]])
+    """
+    units = np.asarray(features)
+    units = units.reshape(len(units), -1)
+    gram = np.zeros((len(units), len(units)))
+    for start in range(0, units.shape[1], _BLOCK_UNITS):
+        block = units[:, start : start + _BLOCK_UNITS].astype(precision)
+        if not np.isfinite(block).all():
+            image, unit = np.argwhere(~np.isfinite(block))[0]
+            raise InputError(
+                f"The features hold {block[image, unit]} at image {image}, unit {start + unit} "
+                "(counting from 0). Every value must be finite: drop that image or unit."
+            )
+        block -= block[0].copy()  # exact where images differ little, unlike a rounded mean
+        block -= block.mean(axis=0)
+        scale = np.ldexp(1.0, np.frexp(max(block.max(), -block.min()))[1])
+        block /= block.dtype.type(scale)  # so that squares neither overflow nor vanish
+        gram += (block @ block.T) * scale**2
+    return gram
+
+
+def centred(rows: np.ndarray) -> np.ndarray:
+    """Remove the mean along the last axis, in float64."""
+    # Subtracting a member first leaves a constant row exactly zero; its mean may not.
+    shifted = rows - rows[..., :1].astype(np.float64)
+    shifted -= shifted.mean(axis=-1, keepdims=True)
+    return shifted
+
+
+def centre_gram(products: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
+    """Move the origin of inner products (image, reference image) to the reference images' mean.
+
+    ``reference`` has those images' products with each other, unless ``products`` is that already.
+    """
+    shifted = products - (products if reference is None else reference).mean(axis=0)
+    shifted -= shifted.mean(axis=1, keepdims=True)
+    return shifted
+
+
+def cosines(products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Divide inner products by the lengths whose squares are given. A zero vector gives 0."""
+    lengths = [np.sqrt(np.where(squares > 0, squares, np.inf)) for squares in (first, second)]
+    return products * (1 / lengths[0] * (1 / lengths[1]))
 
 
 def squared_distances(gram: np.ndarray) -> np.ndarray:
@@ -20,9 +85,9 @@ def squared_distances(gram: np.ndarray) -> np.ndarray:
 def euclidean_rdm(patterns: np.ndarray) -> np.ndarray:
     """Return ``|x_i - x_j|`` for patterns (stimulus, channel)."""
     # Centring changes no distance, and keeps a large common mean from swamping the differences.
-    centred = patterns - patterns.mean(axis=0)
+    shifted = patterns - patterns.mean(axis=0)
     # As in `squared_distances`, but a symmetric product needs no slow pass over its transpose.
-    squared = centred @ centred.T
+    squared = shifted @ shifted.T
     lengths = squared.diagonal().copy()
     squared *= -2
     for start in range(0, len(squared), _ROWS_IN_CACHE):
@@ -38,8 +103,7 @@ def principal_coordinates(gram: np.ndarray, components: int) -> np.ndarray:
     ``gram`` is (stimulus, stimulus) and the result (stimulus, component). Axes with no variance
     are zero, and the largest entry of every other axis is positive.
     """
-    centred = gram - gram.mean(axis=0) - gram.mean(axis=1)[:, None] + gram.mean()
-    variances, axes = np.linalg.eigh(centred)
+    variances, axes = np.linalg.eigh(centre_gram(gram))
     variances, axes = variances[::-1][:components], axes[:, ::-1][:, :components]
     rounding = len(gram) * np.finfo(float).eps * variances[0]
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
@@ -53,9 +117,10 @@ def rdm_and_axes(
     features = checked_patterns(patterns.reshape(len(patterns), -1), "stimulus")
     if correlation:
         features = unit_patterns(features, centre=True)
-    features = features - features.mean(axis=0)
-    gram = features @ features.T
-    squared = np.maximum(squared_distances(gram), 0)
+    gram = gram_matrix(features)
+    squared = squared_distances(gram)
+    # A square root would magnify what rounding leaves of the distance between equal patterns.
+    squared[squared <= 1e-13 * np.add.outer(gram.diagonal(), gram.diagonal())] = 0
     axes = principal_coordinates(gram, min(components, len(features) - 1, features.shape[1]))
     return squared / 2 if correlation else np.sqrt(squared), axes
 
@@ -71,14 +136,14 @@ def unit_patterns(patterns: np.ndarray, centre: bool) -> np.ndarray:
             f"The pattern of stimulus {flat.argmax() + 1} is {'constant' if centre else 'zero'}, "
             "so it has no direction to compare. Drop the stimulus, or use Euclidean distance."
         )
-    if centre:
-        patterns = patterns - patterns.mean(axis=1, keepdims=True)
+    patterns = centred(patterns) if centre else patterns
     return patterns / np.sqrt(np.einsum("ij,ij->i", patterns, patterns))[:, None]
 
 
-def cosine_rdm(unit: np.ndarray) -> np.ndarray:
-    """Return ``1 - x_i . x_j`` for patterns (stimulus, channel) of length 1."""
-    rdm = np.maximum(1 - unit @ unit.T, 0)
+def cosine_rdm(gram: np.ndarray) -> np.ndarray:
+    """Return one less the cosines of patterns with these inner products (stimulus, stimulus)."""
+    rdm = cosines(gram, gram.diagonal()[:, None], gram.diagonal())
+    np.maximum(np.subtract(1, rdm, out=rdm), 0, out=rdm)
     np.fill_diagonal(rdm, 0)
     return rdm
 

@@ -96,10 +96,29 @@ class LayeredModel:
 
     def aligned_to(self, rows: Rows, names: tuple[str, str] = ("the model", "the brain")) -> Self:
         """Put the stimuli in the order of another's `rows`. See `align`."""
-        order = align(self.rows, rows, names).order
-        coordinates = None if self.coordinates is None else self.coordinates[:, order]
-        rdms, stimuli = self.rdms[:, order][:, :, order], None if isinstance(rows, int) else rows
-        return replace(self, rdms=rdms, coordinates=coordinates, stimuli=stimuli)
+        ordered = self.take(align(self.rows, rows, names).order)
+        return ordered if isinstance(rows, int) else replace(ordered, stimuli=rows)
+
+    def take(self, order: Sequence[int]) -> Self:
+        """The stimuli at these positions, without their labels."""
+        at = list(order)
+        coordinates = None if self.coordinates is None else self.coordinates[:, at]
+        return replace(self, rdms=self.rdms[:, at][:, :, at], coordinates=coordinates, stimuli=None)
+
+    def layer(self, at: int) -> Self:
+        """One layer as a model of its own, under the layer's name if it was given one."""
+        name, part = self.layers[at], slice(at, at + 1)
+        return replace(
+            self,
+            name=f"{self.name} {at + 1}" if name == f"layer {at + 1}" else name,
+            layers=self.layers[part],
+            rdms=self.rdms[part],
+            coordinates=None if self.coordinates is None else self.coordinates[part],
+        )
+
+    def separate(self) -> list[Self]:
+        """Each layer as a model of its own, for a stack of hypotheses that compete."""
+        return [self.layer(at) for at in range(len(self.layers))]
 
 
 def align_parts[Part: (RDMs, LayeredModel)](parts: Mapping[str, Part]) -> list[Part]:

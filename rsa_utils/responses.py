@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
+import xarray as xr
 from numpy.typing import ArrayLike
 
 from rsa_utils.errors import InputError
@@ -45,3 +47,12 @@ def as_trials(responses: ArrayLike, sites: Sequence[str] | None = None) -> np.nd
             f"image, so there is nothing to predict.{others} Drop the constant sites."
         )
     return trials
+
+
+def response_labels(responses: ArrayLike) -> dict[str, np.ndarray]:
+    """The names of the sites and images, where a data frame or a data array has them."""
+    if not isinstance(responses, pd.DataFrame | xr.DataArray):
+        return {}
+    labelled = xr.DataArray(responses)
+    axes = zip(("site", "image"), labelled.dims, strict=False)
+    return {name: labelled[dim].values for name, dim in axes if dim in labelled.coords}

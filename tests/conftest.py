@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rsa_utils.data.download import cache_folder, fetch_all
+from rsa_utils.data.cache import cache_folder
+from rsa_utils.data.download import fetch_all
 from rsa_utils.errors import DataUnavailable
 
 

@@ -73,7 +73,8 @@ def score_fold(brain, model, train_stimuli, test_stimuli, train_subjects, test_s
     for variant, (train, test) in layers.items():
         for name, prediction in zip(model.layers, test, strict=True):
             scores[name, variant] = spearman(prediction)
-        scores["all", variant] = spearman(weigh(test.T, fit(train.T, target, offset)))
+        weights = fit(train.T, target, offset) if len(train) > 1 else 1
+        scores["all", variant] = spearman(weigh(test.T, weights))
     return scores
 
 

@@ -75,13 +75,14 @@ with chapter.needs_download("The figure of AlexNet's RDMs"):
 #
 # Each resample gives one score for each layer, averaged over its folds. All layers meet the same
 # resamples, so two scores are compared by subtracting them resample by resample. The paper's test
-# is simply the share of those differences that are not positive:
+# is simply the share of those differences that are not positive. We add one above and below the
+# line, since no finite number of resamples can show that p is 0:
 
 # %%
 lower = scores.lower.values
 first_layer = alexnet.layers("raw").isel(layer=0)
 
-by_hand = np.mean(lower - first_layer.values <= 0)
+by_hand = (np.sum(lower - first_layer.values <= 0) + 1) / (len(lower) + 1)
 np.testing.assert_allclose(p_greater(scores.lower, first_layer), by_hand)
 
 # %% tags=["hide-input"]

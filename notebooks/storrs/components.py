@@ -117,21 +117,22 @@ if scores.reweightable:
 #
 # If some architectures are simply more brain-like, then their untrained twins should be too. With
 # so few networks one odd point can make or break a correlation, so the paper uses a *skipped*
-# correlation, which first removes outliers {cite:p}`pernet2013`.
+# correlation, which first removes outliers {cite:p}`pernet2013`. That method needs ten points, so
+# we give Pearson's.
 
 # %% tags=["hide-input"]
 if scores.twins:
     relations = {variant: tests.relate(scores, variant) for variant in ("raw", "fitted")}
     chapter.figure(
-        plot_relations({"score when untrained (Spearman)": relations}),
+        plot_relations({"score when untrained": relations}),
         "figure_7b",
         "Each network's trained score against its untrained twin's, after the paper's Figure 7b. "
-        "Any skipped correlation is given with its 95% interval; hollow points were skipped.",
+        "Any correlation is given with its 95% interval.",
         alt="A scatter plot with a raw and a fitted point for each network.",
     )
 if len(scores.twins) < tests.MIN_FOR_CORRELATION:
     why = f"it needs {tests.MIN_FOR_CORRELATION} networks with untrained twins"
-    chapter.left_out("The skipped correlation", why)
+    chapter.left_out("The correlation", why)
 judge_recipes(chapter, recipes, reduction_claims, twin_claims)
 
 # %% [markdown]

@@ -48,7 +48,7 @@ from rsa_utils.plots.networks import plot_layer_rdms, plot_layer_sizes, plot_var
 
 chapter = open_chapter(components="rsa.components", reference_count="rsa.reference_count")
 rsa = pictures.picture_settings(chapter.study)
-recipe = RECIPES[rsa.normalised]
+recipe = RECIPES[rsa.brain.normalised]
 _ = chapter.results(networks.stages(chapter.study))  # all checks run before any network does
 
 specs = networks.described_networks(chapter.study)
@@ -193,7 +193,7 @@ chapter.say(
 # %% tags=["hide-input"]
 first = rsa.networks[0].title
 examples = chapter.results(networks.example_stages(chapter.study))
-distance = "correlation" if rsa.normalised else "Euclidean"
+distance = "correlation" if rsa.brain.normalised else "Euclidean"
 chapter.figure(
     plot_layer_rdms(
         {

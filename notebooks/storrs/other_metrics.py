@@ -89,6 +89,9 @@ chapter.say(
 
 # %% [markdown]
 # ## The networks
+#
+# The method's own toolbox asks for at least ten points. The paper has nine networks, and this book
+# fewer, so we use Pearson's correlation here.
 
 # %% tags=["hide-input"]
 panels = {
@@ -100,8 +103,7 @@ if len(metrics):
         plot_relations(panels),
         "figure_8",
         "Recomputed whole-network scores against three published metrics, after the paper's "
-        "Figure 8. Any skipped correlation is given with its 95% interval; hollow points were "
-        "skipped.",
+        "Figure 8. Pearson's correlation is given with its 95% interval.",
         alt="Three scatter plots with a raw and a fitted point for each network.",
     )
 if len(metrics) >= MIN_FOR_CORRELATION:
@@ -110,12 +112,12 @@ if len(metrics) >= MIN_FOR_CORRELATION:
         "Of the {count} intervals, {significant} exclude zero. The widest spans {width:.2f} of the "
         "possible 2.",
         count=len(found),
-        significant=sum(correlation.significant for correlation in found) or "none",
-        width=np.nanmax([correlation.high - correlation.low for correlation in found]),
+        significant=sum(low > 0 or high < 0 for _, low, high in found) or "none",
+        width=max(high - low for _, low, high in found),
     )
 else:
     why = f"it needs {MIN_FOR_CORRELATION} of the paper's nine networks"
-    chapter.left_out("The skipped correlation", why)
+    chapter.left_out("The correlation", why)
 judge_recipes(chapter, recipes, metric_claims)
 
 # %% [markdown]
@@ -123,11 +125,11 @@ judge_recipes(chapter, recipes, metric_claims)
 #
 # Very little, and it is worth seeing why. The networks were chosen for being good, so each metric
 # varies over a narrow range. The differences among their scores are themselves near the noise. And
-# with six to nine points, the interval is wide and the method is unreliable in both directions.
+# with six to nine points, the interval is too wide to show that a relation is absent.
 #
 # ```{exercise}
 # :label: other-metrics-false-positives
-# Draw nine unrelated points many times. How often is something skipped, and how often does the
+# Draw ten unrelated points many times. How often is something skipped, and how often does the
 # interval exclude zero? It should do so 5% of the time.
 # ```
 #
@@ -136,7 +138,7 @@ judge_recipes(chapter, recipes, metric_claims)
 # ```
 
 # %%
-trials = [skipped_correlation(*rng.normal(size=(2, 9)), bootstraps=300) for _ in range(100)]
+trials = [skipped_correlation(*rng.normal(size=(2, 10)), bootstraps=300) for _ in range(100)]
 chapter.say(
     "In {skips:.0%} of 100 simulated studies a point was skipped, and {hits:.0%} were significant.",
     skips=np.mean([trial.outliers.any() for trial in trials]),

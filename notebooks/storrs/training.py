@@ -62,7 +62,7 @@ luck = scores.lower - scores.lower.mean()  # one value for each resample
 toy_untrained = 0.10 + luck + rng.normal(scale=0.01, size=len(luck))
 toy_trained = 0.13 + luck + rng.normal(scale=0.01, size=len(luck))
 
-by_hand = np.mean(toy_trained.values <= toy_untrained.values)
+by_hand = (np.sum(toy_trained.values <= toy_untrained.values) + 1) / (len(luck) + 1)
 np.testing.assert_allclose(p_greater(toy_trained, toy_untrained), by_hand)
 float(by_hand)
 

@@ -158,9 +158,10 @@ for number, scores in enumerate(populations, start=1):
 # %% [markdown]
 # ## Which differences are real?
 #
-# All models meet the same sites and the same splits, so we test their *differences*. With many
-# sites the test runs over sites. With a few it runs over splits {cite:p}`nadeau2003`, and then it
-# speaks only of these sites.
+# All models meet the same sites and the same splits, so we test their *differences*. Sites share
+# their images and much of their tuning, so a test over sites alone would find differences that are
+# not there. The error counts both: the sites by resampling them, and the images by the spread over
+# splits {cite:p}`nadeau2003`. With a single site, the test speaks of that site alone.
 
 # %% tags=["hide-input"]
 claims = []
@@ -171,7 +172,7 @@ for scores in populations:
     pairs = [(first, second) for first in (network, top) for second in (control, *observers)]
     pairs += [(top, bottom), ("HMAX", "V1-like"), ("HMAX", "SIFT"), ("HMAX", "V2-like")]
     tests = scores.compare([*pairs, (control, "Pixels")])
-    panels.show_tests(chapter, tests, f"{scores.test} of {scores.title}")
+    panels.show_tests(chapter, tests, f"test over the images and sites of {scores.title}")
 
     if scores.population.area != "IT":
         continue
@@ -225,7 +226,7 @@ for scores in populations:
             "25% and 26%",
             scores.quote("HMAX", "V2-like"),
             hmax_v2.item() >= 0.05 if len(hmax_v2) and scores.is_population else None,
-            "p ≥ 0.05 over sites; needs an IT population, as one site's test shows little",
+            "p ≥ 0.05; needs an IT population, as one site's test shows little",
         ),
         (
             "Knowing the category predicts IT above chance",
@@ -285,8 +286,8 @@ for name, method in methods.items():
 
 # %% [markdown]
 # Too few components miss signal, and too many fit noise. Choosing the number by these held-out
-# scores would be a leak, so it is fixed beforehand. `--set regression=ridge` reruns every chapter
-# with ridge, to see whether a conclusion depends on the choice.
+# scores would be a leak, so it is fixed beforehand. The book's `full` study keeps the paper's 25.
+# For your own data the default is ridge, a choice made after seeing PLS overfit these recordings.
 #
 # ```{solution-end}
 # ```

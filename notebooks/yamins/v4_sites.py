@@ -36,7 +36,7 @@ from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
 from rsa_utils.pipeline.pages import site_panels as panels
 from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
+from rsa_utils.pipeline.pages.claims import YAMINS, Claim, all_of, judge
 from rsa_utils.pipeline.stages.encoding.results import population_scores
 from rsa_utils.plots.site_scores import layer_curves
 
@@ -103,7 +103,7 @@ for scores in layered:
 
 
 def is_intermediate(scores, best, first, top):
-    return bool(panels.wins(tests[scores.title], best.name, [first, top]))
+    return panels.wins(tests[scores.title], best.name, [first, top])
 
 
 if layered:
@@ -122,13 +122,15 @@ if layered:
             "First": scores.text(scores.layers.score[first]),
             "Best": scores.text(best.score),
             "Top": scores.text(scores.layers.score[top]),
-            "Above both ends": "yes" if is_intermediate(scores, best, first, top) else "no",
+            "Above both ends": "yes"
+            if is_intermediate(scores, best, first, top) is True
+            else "not shown",
         }
         for scores, model, best, first, top in peaks
     )
     chapter.say(
         """The tables give the scores at the first, best and top layer. The last column asks for
-        p < 0.05 in paired tests over sites (over splits, if sites are few), Holm-corrected within
+        p < 0.05 in paired tests over images and sites, Holm-corrected within
         each recording."""
     )
     for title, rows in summary.groupby("Recording", sort=False):
@@ -176,9 +178,9 @@ for scores in v4[:1]:
         (
             "In networks optimised for recognition, an intermediate layer predicts V4 best",
             "layer 3 of 4 (HMO)",
-            f"in {sum(of_networks)} of {len(of_networks)} pairs of network and recording",
+            f"in {of_networks.count(True)} of {len(of_networks)} pairs of network and recording",
             "; ".join(dict.fromkeys(peak[0].title for peak in in_v4)),
-            all(of_networks) if of_networks else None,
+            all_of(of_networks),
             "With ImageNet networks standing in for HMO, the best layer is above the first and the "
             "top with p < 0.05 in every pair",
         ),

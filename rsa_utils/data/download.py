@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 from threading import Event
 
 import requests
@@ -16,6 +15,7 @@ from tqdm import tqdm
 from urllib3.exceptions import InvalidHeader, MaxRetryError
 from urllib3.util import Retry
 
+from rsa_utils.data.cache import cache_folder, check_writable
 from rsa_utils.data.registry import RemoteFile, files
 from rsa_utils.errors import DataUnavailable
 
@@ -27,23 +27,6 @@ TIMEOUT_SECONDS = (3, 60)  # to connect, and between packets
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1, 120  # each pause is twice the last
 RETRIES = 5  # of one file, after a broken connection or a server's error
 PATIENCE_SECONDS = 2 * 3600  # with a host that limits requests, as most do by the hour
-
-
-def cache_folder() -> Path:
-    """Where downloads and results are kept: `RSA_UTILS_CACHE`, or the user's cache folder."""
-    return Path(os.environ.get("RSA_UTILS_CACHE") or pooch.os_cache("rsa_utils")).expanduser()
-
-
-def check_writable(folder: Path) -> None:
-    """Refuse, before any long work, a part of the cache in which nothing could be kept."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise DataUnavailable(
-            f"The cache folder {folder} cannot be written to: {error.strerror}. If it is "
-            "read-only, set RSA_UTILS_CACHE to a folder of your own."
-        ) from None
 
 
 def fetch(path: str) -> Path:

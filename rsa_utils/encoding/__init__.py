@@ -6,7 +6,6 @@ from rsa_utils.encoding.decoding import (
     decode,
     population_gram,
 )
-from rsa_utils.encoding.gram import gram_matrix
 from rsa_utils.encoding.population import (
     generalisation_splits,
     model_rdm,
@@ -20,12 +19,15 @@ from rsa_utils.encoding.predictivity import (
     explained_variance,
     neural_predictivity,
 )
+from rsa_utils.encoding.read_out import ReadOut, fit_read_out
 from rsa_utils.encoding.regression import Regression
 from rsa_utils.encoding.reliability import spearman_brown, split_half_reliability
 from rsa_utils.encoding.splits import copy_groups, held_out_splits, merge_groups
 from rsa_utils.encoding.svm import svm_decisions
+from rsa_utils.geometry import gram_matrix
 
 __all__ = [
+    "ReadOut",
     "Regression",
     "accuracy_by_examples",
     "accuracy_by_sites",
@@ -33,6 +35,7 @@ __all__ = [
     "copy_groups",
     "decode",
     "explained_variance",
+    "fit_read_out",
     "generalisation_splits",
     "gram_matrix",
     "held_out_splits",

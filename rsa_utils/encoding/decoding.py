@@ -6,10 +6,11 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from rsa_utils.encoding.gram import check_gram, gram_matrix
+from rsa_utils.encoding.gram import check_gram
 from rsa_utils.encoding.splits import check_splits, label_codes
 from rsa_utils.encoding.svm import svm_decisions
 from rsa_utils.errors import InputError
+from rsa_utils.geometry import gram_matrix
 
 
 def decode(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rsa_utils.encoding.reliability import spearman_brown
 from rsa_utils.encoding.splits import held_out_splits, merge_groups
 from rsa_utils.errors import InputError
+from rsa_utils.geometry import centre_gram, centred, cosine_rdm
 from rsa_utils.rsa.comparison import compare_rdms
 
 MIN_POPULATION_SITES = 8  # The ceiling correlates patterns over half of them.
@@ -42,14 +43,13 @@ def population_rdm(responses: np.ndarray, conditions: np.ndarray | None = None) 
     With `conditions` (image,), such as the object shown, each condition's images are averaged
     first, and the rows follow the conditions' order of first appearance.
 
-    >>> population_rdm(np.array([[1, 2, 3], [2, 4, 2], [3, 6, 1]]))
+    >>> population_rdm(np.array([[1, 2, 3], [2, 4, 2], [3, 6, 1]])).round(6)
     array([[0., 0., 2.],
            [0., 0., 2.],
            [2., 2., 0.]])
     """
-    patterns = _average(responses.T, conditions)
-    patterns = patterns - patterns.mean(axis=1, keepdims=True)
-    return _cosine_distances(patterns @ patterns.T)
+    patterns = centred(_average(responses.T, conditions))
+    return cosine_rdm(patterns @ patterns.T)
 
 
 def model_rdm(gram: np.ndarray, conditions: np.ndarray | None = None) -> np.ndarray:
@@ -59,7 +59,7 @@ def model_rdm(gram: np.ndarray, conditions: np.ndarray | None = None) -> np.ndar
     because a Gram matrix does not record it.
     """
     gram = _average(_average(gram, conditions).T, conditions)
-    return _cosine_distances(gram - gram.mean(axis=0) - gram.mean(axis=1)[:, None] + gram.mean())
+    return cosine_rdm(centre_gram(gram))
 
 
 def rdm_similarity(first: np.ndarray, second: np.ndarray) -> float:
@@ -141,12 +141,3 @@ def _average(rows: np.ndarray, conditions: np.ndarray | None) -> np.ndarray:
     codes = pd.factorize(conditions)[0]
     member = codes == np.arange(codes.max() + 1)[:, None]
     return member / member.sum(axis=1, keepdims=True) @ rows
-
-
-def _cosine_distances(gram: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(gram.diagonal().clip(min=0))
-    lengths[lengths == 0] = np.inf
-    # Rounding keeps tied distances tied, which matters to a rank correlation.
-    rdm = np.abs(1 - gram / np.outer(lengths, lengths)).round(10)
-    np.fill_diagonal(rdm, 0)
-    return rdm

@@ -1,25 +1,28 @@
 """Neural predictivity: how well a representation predicts each site on images it was not fit to."""
 
+from functools import partial
+
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from rsa_utils.encoding.gram import check_gram
-from rsa_utils.encoding.regression import Regression
+from rsa_utils.encoding.regression import RIDGE, Regression
 from rsa_utils.encoding.reliability import pearson_rows, split_half_reliability
-from rsa_utils.encoding.splits import check_splits
-from rsa_utils.responses import as_trials
+from rsa_utils.encoding.splits import TEST_FRACTION, check_splits
+from rsa_utils.encoding.uncertainty import half_interval, median_error
+from rsa_utils.responses import as_trials, response_labels
 
 MIN_TEST_IMAGES = 3
 #: Below this median reliability, explained variance is mostly a ratio of two noises.
 LOW_RELIABILITY = 0.1
-PAPER_REGRESSION = Regression("pls", 25)
 
 
 def neural_predictivity(
     gram: np.ndarray,
-    responses: np.ndarray,
+    responses: ArrayLike,
     splits: np.ndarray,
-    regression: Regression = PAPER_REGRESSION,
+    regression: Regression = RIDGE,
     *,
     groups: np.ndarray | None = None,
     reliability: np.ndarray | None = None,
@@ -31,6 +34,7 @@ def neural_predictivity(
     ----------
     gram : (image, image)
     responses : (site, image, trial) padded with NaN, or (site, image)
+        The result keeps the labels of a data frame, or of `Recordings.to_xarray()`.
     splits : (split, image), True where held out
     groups : (image,), optional
         Related images, for ridge's choice of penalty.
@@ -50,23 +54,26 @@ def neural_predictivity(
     >>> from rsa_utils.encoding import gram_matrix, held_out_splits
     >>> features = np.random.default_rng(0).normal(size=(80, 5))
     >>> scores = neural_predictivity(gram_matrix(features), features.T[:2], held_out_splits(80))
-    >>> scores.r.mean("split").values.round(6)
+    >>> scores.r.mean("split").values.round(4)
     array([1., 1.])
     """
     trials = as_trials(responses)
     check_gram(gram, trials.shape[1], "responses")
     check_splits(splits, len(gram), MIN_TEST_IMAGES)
-    regression.check(splits)
     means = np.nanmean(trials, axis=2)
     predicted = np.full((len(splits), *means.shape), np.nan)
     r = np.empty(predicted.shape[:2])
-    for index, test in enumerate(splits):
-        prediction = regression.predict(gram, means, test, groups)
+    predictions = regression.predict_splits(gram, means, splits, groups)
+    for index, (test, prediction) in enumerate(zip(splits, predictions, strict=True)):
         predicted[index][:, test] = prediction
         r[index] = pearson_rows(prediction, means[:, test])
     if reliability is None:
         reliability = split_half_reliability(trials, seed)
-    scores = xr.Dataset({"r": (("split", "site"), r), "reliability": ("site", reliability)})
+    scores = xr.Dataset(
+        {"r": (("split", "site"), r), "reliability": ("site", reliability)},
+        response_labels(responses),
+        {"test_fraction": float(splits.mean())},
+    )
     ratio = explained_variance(scores.r.mean("split"), scores.reliability)
     return scores.assign(
         explained_variance=ratio, predicted=(("split", "site", "image"), predicted)
@@ -85,37 +92,46 @@ def explained_variance(r: xr.DataArray, reliability: xr.DataArray) -> xr.DataArr
     return r.clip(min=0) ** 2 / reliability.where(reliability > 0)
 
 
-def area_predictivity(r: xr.DataArray, reliability: xr.DataArray) -> xr.Dataset:
-    """Medians over sites, with their standard deviations over splits.
+def area_predictivity(
+    r: xr.DataArray, reliability: xr.DataArray, test_fraction: float = TEST_FRACTION
+) -> xr.Dataset:
+    """Medians over sites, with their uncertainty.
 
     Parameters
     ----------
     r : (..., split, site)
     reliability : (site,)
+    test_fraction : the share of the images that a split holds out
 
     Returns
     -------
     Dataset
-        ``r``, ``r_sd``, ``explained_variance`` and ``explained_variance_sd`` (...), the median
-        ``reliability``, and the counts of ``sites`` used and of unreliable ones ``left_out``.
+        ``r`` and ``explained_variance`` (...), the median ``reliability``, and the counts of
+        ``sites`` used and of unreliable ones ``left_out``. Each score has an ``_sd`` over splits,
+        and a 95% interval from ``_low`` to ``_high`` that counts both images and sites.
     """
     unreliable = reliability <= 0
     if not unreliable.all():  # Otherwise r is all there is to report.
         r, reliability = r.where(~unreliable), reliability.where(~unreliable)
-
-    return xr.Dataset(
+    area = xr.Dataset(
         {
-            "r": r.mean("split").median("site"),
-            "r_sd": split_spread(r.median("site")),
             "reliability": reliability.median("site"),
-            "explained_variance": explained_variance(r.mean("split"), reliability).median("site"),
-            "explained_variance_sd": split_spread(
-                explained_variance(r, reliability).median("site")
-            ),
             "sites": (~unreliable).sum(),
             "left_out": unreliable.sum(),
         }
     )
+    for name, score in (
+        ("r", lambda values: values),
+        ("explained_variance", partial(explained_variance, reliability=reliability)),
+    ):
+        by_site, by_split = score(r.mean("split")), score(r).median("site")
+        area[name], area[f"{name}_sd"] = by_site.median("site"), split_spread(by_split)
+        usable, half = by_site.dropna("site", how="all").transpose(..., "site"), np.array(np.nan)
+        if usable.sizes["site"]:
+            splits = by_split.transpose(..., "split").values
+            half = half_interval(*median_error(usable.values, splits, test_fraction))
+        area[f"{name}_low"], area[f"{name}_high"] = area[name] - half, area[name] + half
+    return area
 
 
 def split_spread(scores: xr.DataArray) -> xr.DataArray:

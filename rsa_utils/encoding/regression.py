@@ -6,24 +6,34 @@ from typing import Literal
 import numpy as np
 
 from rsa_utils.encoding.gram import split_gram
+from rsa_utils.encoding.ridge import PENALTIES, ridge_duals
+from rsa_utils.encoding.splits import label_codes
 from rsa_utils.errors import InputError
 
-#: Ridge penalties tried, as multiples of the mean squared length of a centred feature vector.
-PENALTIES = np.logspace(-4, 3, 15)
 _ROUNDING = 1e-14
 _MIN_RIDGE_IMAGES = 5
 
 
 @dataclass(frozen=True)
 class Regression:
-    """How sites are fitted: partial least squares with `components`, or ridge."""
+    """How sites are fitted: by ridge, or by partial least squares with `components`.
 
-    method: Literal["pls", "ridge"] = "pls"
+    Ridge chooses each site's penalty within the training images. PLS with 25 components is the
+    recipe of Yamins et al., which overfits when there are only hundreds of images.
+    """
+
+    method: Literal["pls", "ridge"] = "ridge"
     components: int = 25
 
     def __post_init__(self) -> None:
         if self.method not in ("pls", "ridge") or self.components < 1:
             raise InputError(f"{self} needs the method pls or ridge, and at least one component.")
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What a stored result depends on."""
+        ridge: dict[str, object] = {"method": self.method, "penalties": PENALTIES.tolist()}
+        return ridge if self.method == "ridge" else vars(self)
 
     def check(self, splits: np.ndarray) -> None:
         """Refuse splits (split, image) that leave too few images to fit."""
@@ -61,20 +71,47 @@ class Regression:
         -------
         (site, test image)
         """
-        self.check(test)
-        fit, transfer = split_gram(gram, ~test, test)
-        targets = responses.compress(~test, axis=1).astype(np.float64)
-        mean = targets.mean(axis=1, keepdims=True)
+        return self.predict_splits(gram, responses, test[None], groups)[0]
+
+    def predict_splits(
+        self, gram: np.ndarray, responses: np.ndarray, splits: np.ndarray, groups: np.ndarray | None
+    ) -> list[np.ndarray]:
+        """`predict` for each of `splits` (split, image). Ridge shares its work among them."""
+        predictions = []
+        for test, duals in zip(splits, self.duals(gram, responses, splits, groups), strict=True):
+            rows = gram[~test]
+            relative = (
+                rows.compress(test, axis=1) - rows.mean(axis=1, where=~test, dtype=float)[:, None]
+            )
+            mean = responses.mean(axis=1, where=~test, dtype=float, keepdims=True)
+            predictions.append(duals @ (relative - relative.mean(axis=0)) + mean)
+        return predictions
+
+    def duals(
+        self, gram: np.ndarray, responses: np.ndarray, splits: np.ndarray, groups: np.ndarray | None
+    ) -> list[np.ndarray]:
+        """For each split, the weights (site, training image) on centred features."""
+        self.check(splits)
         # Centring cancels digits, so what counts as zero is set by the matrix as it was given.
         zero = _ROUNDING * float(gram.diagonal().mean())
-        if fit.diagonal().mean() <= zero:
-            return np.repeat(mean, len(transfer), axis=1)
-        if self.method == "pls":
-            duals = _pls_duals(fit, targets - mean, self.components, zero)
-        else:
-            labels = np.arange(len(gram)) if groups is None else np.asarray(groups)
-            duals = _ridge_duals(fit, targets - mean, labels[~test])
-        return duals @ transfer.T + mean
+        if gram.diagonal().mean(dtype=float) - gram.mean(dtype=float) <= zero:
+            return [np.zeros((len(responses), (~test).sum())) for test in splits]
+        values = responses.astype(np.float64)
+        if self.method == "ridge":
+            labels = (
+                np.arange(len(gram)) if groups is None else label_codes(groups, len(gram), "groups")
+            )
+            return ridge_duals(gram, values, splits, labels)
+        found = []
+        for test in splits:
+            fit, targets = split_gram(gram, ~test, test)[0], values.compress(~test, axis=1)
+            targets -= targets.mean(axis=1, keepdims=True)
+            varies = fit.diagonal().mean() > zero
+            found.append(_pls_duals(fit, targets, self.components, zero) if varies else 0 * targets)
+        return found
+
+
+RIDGE = Regression()
 
 
 def _pls_duals(gram: np.ndarray, targets: np.ndarray, components: int, zero: float) -> np.ndarray:
@@ -104,32 +141,3 @@ def _pls_duals(gram: np.ndarray, targets: np.ndarray, components: int, zero: flo
         total += loading * dual
         scores[:, k], duals[:, k] = score[:, 0], dual[:, 0]
     return total[:, 0]
-
-
-def _ridge_duals(gram: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Weights ``(K + λI)⁻¹ y``, (site, image), with each site's λ chosen by leaving groups out.
-
-    With ``M = I - H`` for the hat matrix ``H``, the errors on a left-out group ``g`` are exactly
-    ``M[g, g]⁻¹ (M y)[g]``, so one eigendecomposition serves every group, site and penalty.
-    """
-    n_images = len(gram)
-    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        raise InputError(
-            "The training images form one group, so ridge cannot choose its penalty. "
-            "Use smaller groups, or PLS."
-        )
-    order = np.argsort(codes, kind="stable")
-    batches = [order[sizes[codes[order]] == size].reshape(-1, size) for size in np.unique(sizes)]
-    values, vectors = np.linalg.eigh(gram)
-    values = values.clip(min=0)
-    rotated = targets @ vectors
-    penalties = PENALTIES * values.mean()
-    errors = np.zeros((len(penalties), len(targets)))
-    for index, penalty in enumerate(penalties):
-        unexplained = vectors * (penalty / (values + penalty))
-        residuals = unexplained @ rotated.T
-        for batch in batches:
-            block = unexplained[batch] @ vectors[batch].mT - 1 / n_images  # 1 / n: the intercept
-            errors[index] += (np.linalg.solve(block, residuals[batch]) ** 2).sum(axis=(0, 1))
-    return (rotated / (values + penalties[errors.argmin(axis=0), None])) @ vectors.T

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from rsa_utils.geometry import centred, cosines
+
 _MIN_REPEATED_IMAGES = 3
 
 
@@ -11,11 +13,8 @@ def pearson_rows(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     >>> pearson_rows(np.array([[1, 2, 3], [4, 4, 4]]), np.array([3, 2, 1])).round(3)
     array([-1.,  0.])
     """
-    # Subtracting the first value makes a constant row exactly zero, which its mean may not.
-    a, b = (x - x[..., :1].astype(np.float64) for x in (first, second))
-    a, b = (x - x.mean(axis=-1, keepdims=True) for x in (a, b))
-    scale = np.sqrt(np.vecdot(a, a) * np.vecdot(b, b))
-    return np.vecdot(a, b) / np.where(scale > 0, scale, np.inf)
+    a, b = centred(first), centred(second)
+    return cosines(np.vecdot(a, b), np.vecdot(a, a), np.vecdot(b, b))
 
 
 def spearman_brown(r: np.ndarray, noise_ratio: float = 0.5) -> np.ndarray:

@@ -16,7 +16,7 @@ from torch import nn
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
 from rsa_utils.models.conditions import AtPrecision, seeded
-from rsa_utils.models.layers import first_tensor, module_of, modules_by_name
+from rsa_utils.models.layers import activations, module_of, modules_by_name
 from rsa_utils.models.networks import Network
 from rsa_utils.threads import in_threads, thread_count
 
@@ -73,7 +73,7 @@ class Recorder:
             name = module if module in waiting else f"{module}#{passes[module]}"
             if name not in waiting:
                 return
-            output = first_tensor(result)
+            output = activations(result, len(batch), self.network.tokens)
             if output.numel() != len(batch) * self.network.outputs[name].units:
                 raise InputError(
                     f"The size of {name!r} in {self.network.name} depends on the image."

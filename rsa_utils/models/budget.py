@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from rsa_utils.data.download import cache_folder
+from rsa_utils.data.cache import cache_folder
 from rsa_utils.errors import InputError
 from rsa_utils.models.components import BLOCK_UNITS
 from rsa_utils.threads import thread_count

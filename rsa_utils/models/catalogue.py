@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import Field, JsonValue, PositiveFloat
 
+from rsa_utils.tokens import Tokens
 from rsa_utils.validation import Settings
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -147,6 +148,7 @@ class NetworkSpec(Settings):
     checkpoint : a file of weights, used in place of the published ones.
     revision : the Hugging Face commit of a timm model's weights.
     layers : names of modules, in place of the default layers.
+    tokens : what to keep of a transformer's layers: "all", the "class" token or their "mean".
     size, mean, std : the input's side in pixels, and its normalisation on a scale of 0 to 1.
 
     >>> NetworkSpec.model_validate("resnet18").title
@@ -160,6 +162,7 @@ class NetworkSpec(Settings):
     checkpoint: Path | None = None
     revision: str | None = None
     layers: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    tokens: Tokens = "all"
     size: Annotated[int, Field(ge=8, le=4096)] | None = None
     mean: tuple[float, float, float] | None = None
     std: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigh, get_blas_funcs
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from rsa_utils.geometry import squared_distances
+from rsa_utils.geometry import centre_gram, gram_matrix, squared_distances, unit_patterns
 from rsa_utils.threads import limit_threads
 
 BLOCK_UNITS = 16_000  # summed at the patterns' precision; blocks are added up in float64
@@ -47,7 +47,7 @@ class Gram:
 
     def centred(self) -> np.ndarray:
         """Dot products of the patterns' differences from their mean: (image, image)."""
-        return _centre(self.matrix, self.matrix.mean(axis=0))
+        return centre_gram(self.matrix)
 
     def distances(self, images: slice = slice(None)) -> np.ndarray:
         """Euclidean distances, d_ij² = G_ii + G_jj - 2 G_ij. Within rounding error they are 0."""
@@ -64,12 +64,11 @@ class Gram:
         whose variance is within rounding error are 0.
         """
         within = self.matrix[reference, reference]
-        means = within.mean(axis=0)
-        across = _centre(self.matrix[images, reference], means)
+        across = centre_gram(self.matrix[images, reference], within)
         coordinates = np.zeros((len(across), count))
         floor = COMPONENT_MARGIN * self.error[reference].sum()
-        if np.trace(within) - means.sum() > floor:
-            values, vectors = _leading_eigenpairs(_centre(within, means), count, floor)
+        if np.trace(within) - within.mean(axis=0).sum() > floor:
+            values, vectors = _leading_eigenpairs(centre_gram(within), count, floor)
             real = np.count_nonzero(values > floor)
             coordinates[:, :real] = across @ vectors[:, :real] / np.sqrt(values[:real])
         # An axis has no sign of its own: point each towards the image that lies farthest out.
@@ -142,23 +141,8 @@ def gram_of(patterns: np.ndarray, normalised: bool = False) -> Gram:
            [2., 0.]])
     """
     precision = np.result_type(patterns, np.float32)
-    rows = len(patterns) + 2
-    products = np.zeros((rows, rows))
-    room = np.ones((rows, min(BLOCK_UNITS, patterns.shape[1])), precision)
-    for start in range(0, patterns.shape[1], BLOCK_UNITS):
-        part = patterns[:, start : start + BLOCK_UNITS]
-        block = room[:, : part.shape[1]]
-        block[-2] = part[0]
-        np.subtract(part, block[-2], out=block[:-2])
-        products += block @ block.T
-    return Moments(products, precision.name, noise=0).gram(normalised)
-
-
-def _centre(products: np.ndarray, reference_means: np.ndarray) -> np.ndarray:
-    """Move the origin of (image, reference) dot products to the reference images' mean."""
-    centred = products - reference_means
-    centred -= centred.mean(axis=1, keepdims=True)
-    return centred
+    matrix = gram_matrix(unit_patterns(patterns, True) if normalised else patterns, precision)
+    return Gram(matrix, PRODUCT_ERROR * float(np.finfo(precision).eps) * matrix.diagonal())
 
 
 def _leading_eigenpairs(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -13,6 +13,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from rsa_utils.errors import InputError, suggest
+from rsa_utils.tokens import Tokens, pool_tokens
 
 OUTPUT = "output"  # names the whole module's result, unless a module has this name
 SAMPLE = 4096  # units of each output that are compared between batches
@@ -34,6 +35,7 @@ class Output:
 
     depth: int
     units: int
+    pooled: bool = False  # whether it is a list of tokens, of which one or the mean is kept
     by_row: bool = True
 
 
@@ -56,17 +58,22 @@ def modules_by_name(module: torch.nn.Module) -> dict[str, torch.nn.Module]:
     return {name or OUTPUT: inner for name, inner in module.named_modules()}
 
 
-def first_tensor(result: Any) -> Any:
-    """The activations in what a module returned: recurrent and attention modules return more."""
-    return result[0] if isinstance(result, tuple | list) and result else result
-
-
 def module_of(layer: str) -> str:
     """The module behind a layer. The passes of one that runs repeatedly are `name#1`, `name#2`."""
     return re.sub(r"#\d+$", "", layer)
 
 
-def trace(module: torch.nn.Module, size: int, name: str, trusted: bool) -> dict[str, Output]:
+def activations(result: Any, images: int, tokens: Tokens) -> Any:
+    """What is kept of a module's result. Recurrent and attention modules return more than that."""
+    values = result[0] if isinstance(result, tuple | list) and result else result
+    if tokens == "all" or not isinstance(values, torch.Tensor) or values.ndim != 3:
+        return values
+    return pool_tokens(values if len(values) == images else values.transpose(0, 1), tokens)
+
+
+def trace(
+    module: torch.nn.Module, size: int, name: str, trusted: bool, tokens: Tokens
+) -> dict[str, Output]:
     """Every call of every module, in the order in which they end.
 
     A processing step is one convolution, normalisation, nonlinearity, pooling, dropout, sum,
@@ -76,32 +83,33 @@ def trace(module: torch.nn.Module, size: int, name: str, trusted: bool) -> dict[
     """
     images = torch.randn(3, 3, size, size, generator=torch.Generator().manual_seed(0))
     images = images.to(next(module.parameters(), torch.zeros(())).detach())
-    first = _calls(module, images[:2], name)
-    second = first if trusted else _calls(module, images[[1, 0, 2]], name)
-    outputs = {}
-    for layer, (depth, units, sample) in first.items():
-        _, units_again, again = second.get(layer, (0, 0, sample))
-        if trusted or not units or units != units_again:
-            outputs[layer] = Output(depth, units if trusted else 0)
+    first = _calls(module, images[:2], name, tokens)
+    if trusted:
+        return {layer: output for layer, (output, _) in first.items()}
+    second, outputs = _calls(module, images[[1, 0, 2]], name, tokens), {}
+    for layer, (output, sample) in first.items():
+        if layer not in second or second[layer][0].units != output.units:
+            outputs[layer] = replace(output, units=0)
             continue
-        moved, signal = (sample - again[[1, 0]]).norm(), (sample[0] - sample[1]).norm()
-        outputs[layer] = Output(depth, units, bool(moved <= ROUNDING * signal))
+        moved, signal = (sample - second[layer][1][[1, 0]]).norm(), (sample[0] - sample[1]).norm()
+        outputs[layer] = replace(output, by_row=bool(moved <= ROUNDING * signal))
     return outputs
 
 
 def _calls(
-    module: torch.nn.Module, images: torch.Tensor, name: str
-) -> dict[str, tuple[int, int, torch.Tensor]]:
-    """The depth, the units, and a sample (image, unit) of what each call returns."""
-    calls: list[tuple[str, tuple[int, int, torch.Tensor]]] = []
+    module: torch.nn.Module, images: torch.Tensor, name: str, tokens: Tokens
+) -> dict[str, tuple[Output, torch.Tensor]]:
+    """What each call returns, with a sample (image, unit) of it."""
+    calls: list[tuple[str, tuple[Output, torch.Tensor]]] = []
     counter = _StepCounter()
 
     def note(layer: str, _module: Any, _inputs: Any, result: Any) -> None:
-        values, depth = first_tensor(result), counter.steps
+        depth, values = counter.steps, activations(result, len(images), tokens)
+        pooled = values is not activations(result, len(images), "all")
         usable = isinstance(values, torch.Tensor) and values.numel() % len(images) == 0
         rows = values.reshape(len(images), -1) if usable and values.numel() else images[:, 0, 0, :0]
         sample = rows[:, :: rows.shape[1] // SAMPLE + 1].to(torch.float64, copy=True)
-        calls.append((layer, (depth, rows.shape[1], sample)))
+        calls.append((layer, (Output(depth, rows.shape[1], pooled), sample)))
         counter.steps = depth
 
     with ExitStack() as stack:

@@ -18,6 +18,7 @@ from rsa_utils.models.conditions import random_state, seeded
 from rsa_utils.models.layers import Output, choose_layers, trace
 from rsa_utils.models.own_code import own_module
 from rsa_utils.models.weights import fetch_weights, read_weights, timm_config
+from rsa_utils.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Network:
     joins : for a layer whose output is concatenated to another module's, that module.
     foldable : whether a convolution that is listed just before a batch normalisation always feeds
         it and nothing else, so that the two can run as one.
+    tokens : what to keep of a layer (image, token, width): "all", the "class" token or the "mean".
     seed : of any random numbers that the module draws. Every image meets the same ones.
     trusted : whether the module is known to draw none, to keep to one precision, and to give each
         image of a batch a row. Any other module is checked.
@@ -50,6 +52,7 @@ class Network:
     interpolation: str = "bilinear"
     joins: Mapping[str, str] = field(default_factory=dict, repr=False)
     foldable: bool = False
+    tokens: Tokens = "all"
     seed: int = 0
     trusted: bool = False
     outputs: Mapping[str, Output] = field(init=False, repr=False)
@@ -58,11 +61,15 @@ class Network:
     def __post_init__(self) -> None:
         with seeded(self.seed):
             before = random_state()
-            calls = trace(self.module, self.size, self.name, self.trusted)
+            calls = trace(self.module, self.size, self.name, self.trusted, self.tokens)
             object.__setattr__(self, "random", random_state() != before)
         layers = choose_layers(self.module, calls, self.layers, self.name)
         object.__setattr__(self, "layers", tuple(layers))
         object.__setattr__(self, "outputs", calls)
+        if self.tokens != "all" and not any(calls[layer].pooled for layer in layers):
+            raise InputError(f"No layer of {self.name} is a list of tokens. Leave `tokens` out.")
+        if self.tokens == "class" and getattr(self.module, "cls_token", True) is None:
+            raise InputError(f"{self.name} has no class token. Set `tokens` to mean or all.")
 
     @property
     def takes_batches(self) -> bool:
@@ -177,7 +184,7 @@ def build_network(
         defaults["trusted"] = True
         # Convolutions run faster so, but an unknown module's `view` calls might fail.
         module.to(memory_format=torch.channels_last)
-    chosen = spec.model_dump(include={"layers", "size", "mean", "std"}, exclude_none=True)
+    chosen = spec.model_dump(include={"layers", "size", "mean", "std", "tokens"}, exclude_none=True)
     module = _fit_to(module, spec.size) if spec.size else module
     return Network(spec.title, module.eval().requires_grad_(False), seed=draws, **defaults | chosen)
 

@@ -2,19 +2,18 @@
 
 import hashlib
 import importlib
-import json
 import runpy
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsa_utils.data.download import cache_folder
+from rsa_utils.data.cache import remembered
 from rsa_utils.errors import InputError, suggest
 from rsa_utils.models.catalogue import NetworkSpec
 
@@ -50,17 +49,12 @@ def dependencies(spec: NetworkSpec) -> dict[str, Any]:
 
     Only running the code can tell, so the answer is kept until one of those files changes.
     """
-    key = hashlib.sha256(spec.model_dump_json().encode()).hexdigest()
-    note = cache_folder() / "networks" / f"{key[:24]}.json"
-    with suppress(OSError, ValueError):
-        known = json.loads(note.read_bytes())
-        if all(_digest(Path(path)) == digest for path, digest in known["files"].items()):
-            return known
-    known = _find_dependencies(spec)
-    with suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(json.dumps(known))
-    return known
+
+    def unchanged(known: dict[str, Any]) -> bool:
+        return all(_digest(Path(path)) == digest for path, digest in known["files"].items())
+
+    find = partial(_find_dependencies, spec)
+    return remembered("networks", spec.model_dump_json(), find, unchanged)
 
 
 def _find_dependencies(spec: NetworkSpec) -> dict[str, Any]:

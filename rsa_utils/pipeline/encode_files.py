@@ -1,35 +1,67 @@
-"""The files that `rsa-book encode` reads beside the responses, and the table that it writes."""
+"""The files that `rsa-book encode` reads beside the responses."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from rsa_utils.data.readers import read_table, read_text, split_variable
 from rsa_utils.data.readers.files import TABLE_FORMATS, choose, data_files, list_variables
+from rsa_utils.data.readers.model_files import name_of_model
 from rsa_utils.data.readers.patterns import Patterns, features_in, stacked_files
 from rsa_utils.data.recording_files import check_column, image_column
-from rsa_utils.encoding import explained_variance
+from rsa_utils.encoding import gram_matrix
 from rsa_utils.encoding.splits import label_codes
 from rsa_utils.errors import InputError, naming
 from rsa_utils.labels import Rows, as_labels
+from rsa_utils.pipeline.stage import file_inputs
+from rsa_utils.tokens import Tokens, pool_tokens
 
-OUTPUTS = ("sites.csv", "sites.png")
 
+@dataclass(frozen=True)
+class FeatureFile:
+    """Images x units, in ``FILE``, ``FILE:VARIABLE`` or a folder with a file for each image."""
 
-def read_features(argument: str, known: Rows = 0) -> Patterns:
-    """Images x units, from ``FILE``, ``FILE:VARIABLE`` or a folder with a file for each image."""
-    path, wanted = split_variable(argument)
-    stacked = path.is_dir() and stacked_files(data_files(path), wanted)
-    with naming(path):
-        found = stacked or list_variables(path)
-        matrices = [name for name, v in found.items() if v.numeric and len(v.shape) > 1]
-        variable, *more = choose(found, None if stacked else wanted, matrices).values()
-        if more:
-            raise InputError(f"{wanted!r} matches {len(more) + 1} arrays. Choose one.")
-        return features_in(variable, known, mapped=path.suffix.lower() == ".npy")
+    source: str
+    tokens: Tokens = "all"
+
+    @property
+    def name(self) -> str:
+        """What results call the model."""
+        return name_of_model(*split_variable(self.source))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Fingerprint material."""
+        return {"features": file_inputs(self.source), "tokens": self.tokens}
+
+    def absolute(self) -> FeatureFile:
+        """The same file, for a process with another working folder."""
+        return replace(self, source=str(Path(self.source).absolute()))
+
+    def read(self, known: Rows = 0) -> Patterns:
+        """The features, in the file's order. The `known` images' labels may tell its axes."""
+        path, wanted = split_variable(self.source)
+        stacked = path.is_dir() and stacked_files(data_files(path), wanted)
+        with naming(path):
+            found = stacked or list_variables(path)
+            matrices = [name for name, v in found.items() if v.numeric and len(v.shape) > 1]
+            variable, *more = choose(found, None if stacked else wanted, matrices).values()
+            if more:
+                raise InputError(f"{wanted!r} matches {len(more) + 1} arrays. Choose one.")
+            patterns = features_in(variable, known, mapped=path.suffix.lower() == ".npy")
+            if self.tokens == "all":
+                return patterns
+            values = pool_tokens(patterns.values, self.tokens)
+        return Patterns(values, patterns.stimuli, f"{patterns.reading}; the {self.tokens} token")
+
+    def gram(self, known: Rows, order: Sequence[int]) -> np.ndarray:
+        """The Gram matrix of the images at these positions."""
+        return gram_matrix(self.read(known).values)[np.ix_(order, order)]
 
 
 def read_groups(argument: str, n_images: int, known: Rows) -> Patterns:
@@ -81,10 +113,3 @@ def read_splits(path: Path, n_images: int) -> np.ndarray:
                     raise InputError(f"lists image {image} twice in split {index + 1}.")
                 splits[index, image] = True
     return splits
-
-
-def site_table(scores: xr.Dataset) -> pd.DataFrame:
-    """A row a site, numbered from 0: ``site, r, reliability, explained_variance``."""
-    sites = scores[["r", "reliability"]].assign(r=scores["r"].mean("split"))
-    ratio = explained_variance(sites["r"], sites["reliability"])
-    return sites.assign(explained_variance=ratio).to_dataframe().reset_index()

@@ -1,28 +1,30 @@
 """The reweighting analysis on a user's files, as tables and a figure."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
 from rsa_utils.data.readers import read_text
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.outputs import write_outputs
-from rsa_utils.plots.layer_scores import plot_layer_scores
-from rsa_utils.rdms import RDMs
+from rsa_utils.pipeline.stages.rsa.brain import read_brain
+from rsa_utils.pipeline.stages.rsa.file_models import CEILING
+from rsa_utils.plots.comparisons import plot_models
 from rsa_utils.rsa.resampling import SIDE_STIMULI, SIDE_SUBJECTS, Draw, Resample
 from rsa_utils.rsa.reweighting import WHOLE
-from rsa_utils.rsa.scores import ModelScores
+from rsa_utils.rsa.scores import measure_of
 from rsa_utils.stats.bootstrap import explainable_share, p_greater, summarise
+from rsa_utils.stats.model_comparison import compare_models
 
-CEILING = "ceiling"  # its name among the models
-OUTPUTS = ("scores.csv", "summary.csv", "weights.csv", "scores.png")
+OUTPUTS = ("scores.csv", "summary.csv", "weights.csv", "comparisons.csv", "scores.png")
 _KEYS = ["model", "layer", "variant"]
 
 
-def read_splits(path: Path, brain: RDMs) -> list[Resample]:
+def read_splits(path: Path, brain: Path) -> tuple[Resample, ...]:
     """Resamples with one fold each, from a JSON list.
 
     An entry has `stimuli` and `subjects`, as drawn, and the distinct `test_stimuli` and
@@ -34,7 +36,7 @@ def read_splits(path: Path, brain: RDMs) -> list[Resample]:
         raise InputError(f"Cannot read {path} as JSON: {error}") from None
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path} must hold a list of resamples.")
-    subjects, stimuli, _ = brain.matrices.shape
+    subjects, stimuli, _ = read_brain(brain).matrices.shape
 
     def draw(entry: object, kind: str, size: int, side: int) -> Draw:
         names = (kind, f"test_{kind}")
@@ -49,16 +51,14 @@ def read_splits(path: Path, brain: RDMs) -> list[Resample]:
             resamples.append(Resample(drawn, draw(entry, "subjects", subjects, SIDE_SUBJECTS)))
         except InputError as error:
             raise InputError(f"{path}, resample {index}: {error}") from None
-    return resamples
+    return tuple(resamples)
 
 
-def write_fit(results: Mapping[str, xr.Dataset], out: Path) -> pd.DataFrame:
-    """Write `scores.csv`, `summary.csv`, `weights.csv` and the figure. Returns the summary."""
-    summary = summary_table(results)
-    figure = plot_layer_scores({name: ModelScores(r) for name, r in results.items()}, "fitting")
-    tables = {"scores.csv": score_table(results), "weights.csv": weight_table(results)}
-    write_outputs(out, tables | {"summary.csv": summary, "scores.png": figure})
-    return summary
+def fit_outputs(results: Mapping[str, xr.Dataset]) -> dict[str, Any]:
+    """The tables and the figure of `OUTPUTS`, by name."""
+    tests = compare_models(results)
+    tables = score_table(results), summary_table(results), weight_table(results), tests
+    return dict(zip(OUTPUTS, (*tables, plot_models(results, tests, layers=True)), strict=True))
 
 
 def score_table(results: Mapping[str, xr.Dataset]) -> pd.DataFrame:
@@ -70,16 +70,19 @@ def score_table(results: Mapping[str, xr.Dataset]) -> pd.DataFrame:
 
 def summary_table(results: Mapping[str, xr.Dataset]) -> pd.DataFrame:
     """Each score's bootstrap summary, its test against the ceiling, and its share of it."""
-    ceiling = next(iter(results.values())).ceiling
-    tables = []
+    first, tables = next(iter(results.values())), []
+    ceiling = first.ceiling
+    estimates = _scores(results, "estimate", "ceiling_estimate") if "estimate" in first else {}
     for name, scores in _scores(results).items():
         summary = summarise(scores)
         if name != CEILING:
             summary["p_below_ceiling"] = p_greater(ceiling.sel(bound="lower", drop=True), scores)
             summary["explainable_share"] = explainable_share(scores, ceiling)
             summary["zero_weights"] = results[name].zero_weights
+        summary["estimate"] = estimates.get(name, np.nan)
         tables.append(_long(summary, name))
-    return pd.concat(tables).dropna(subset="mean").set_index(_KEYS).reset_index()
+    table = pd.concat(tables).dropna(subset="mean").assign(measure=measure_of(first))
+    return table.set_index(_KEYS).reset_index()
 
 
 def weight_table(results: Mapping[str, xr.Dataset]) -> pd.DataFrame:
@@ -97,17 +100,12 @@ def weight_table(results: Mapping[str, xr.Dataset]) -> pd.DataFrame:
     return table.astype({"component": "Int64"})
 
 
-def check_names(names: Sequence[str]) -> None:
-    """Refuse model names that the tables could not tell apart."""
-    for index, name in enumerate(names):
-        if name in (CEILING, *names[:index]):
-            raise InputError(f"The name {name!r} is taken. Rename that model's file.")
-
-
-def _scores(results: Mapping[str, xr.Dataset]) -> dict[str, xr.DataArray]:
-    ceiling = next(iter(results.values())).ceiling.rename(bound="variant")
-    scores = {name: result.score for name, result in results.items()}
-    return scores | {CEILING: ceiling.expand_dims(layer=[WHOLE], axis=1)}
+def _scores(
+    results: Mapping[str, xr.Dataset], score: str = "score", ceiling: str = "ceiling"
+) -> dict[str, xr.DataArray]:
+    bounds = next(iter(results.values()))[ceiling].rename(bound="variant")
+    scores = {name: result[score] for name, result in results.items()}
+    return scores | {CEILING: bounds.expand_dims(layer=[WHOLE], axis=-2)}
 
 
 def _long(values: xr.DataArray | xr.Dataset, model: str) -> pd.DataFrame:

@@ -2,36 +2,45 @@
 
 from pathlib import Path
 
+from rsa_utils.pipeline.encode_files import FeatureFile
 from rsa_utils.pipeline.progress import paragraph
-from rsa_utils.pipeline.stages.encoding.populations import populations
-from rsa_utils.pipeline.stages.rsa import fits, pictures
+from rsa_utils.pipeline.stages.encoding.models import match_features
+from rsa_utils.pipeline.stages.encoding.populations import encoding_settings, populations
+from rsa_utils.pipeline.stages.rsa import pictures
 from rsa_utils.pipeline.stages.rsa.brain import read_brain
+from rsa_utils.pipeline.stages.rsa.file_models import ModelFile
+from rsa_utils.pipeline.stages.rsa.storrs import model_file
 from rsa_utils.pipeline.study import Study
 
 
 def study_readings(study: Study) -> list[str]:
     """A paragraph for each of the study's own files. Public data sets need none."""
     found = []
-    if (rsa := study.rsa) and (isinstance(rsa.brain.data, Path) or rsa.models):
-        distance = "correlation" if rsa.normalised else "euclidean"
-        found += rsa_readings(rsa.brain.data, rsa.models, distance, rsa.components)
+    rsa = study.rsa
+    for region in rsa.brains if rsa else ():
+        if rsa and (isinstance(region.data, Path) or rsa.files):
+            files = [model_file(study, path, region.normalised) for path in rsa.files]
+            found += rsa_readings(region.data, files)
     if rsa and isinstance(rsa.stimuli, Path):
         found.append(paragraph(rsa.stimuli, pictures.own_stimuli(study, rsa.stimuli).reading))
     for population in populations(study) if study.encoding else ():
         if not population.recordings.downloads:
             found.append(paragraph(population.title, population.recordings.load().reading))
+        for path in () if population.replication else encoding_settings(study).features:
+            file = FeatureFile(str(path))
+            rows, match = match_features(file, population.recordings.load().images)
+            how = f"Matched to the images of {population.title} {match.how}."
+            found.append(paragraph(path, f"{file.read(rows).reading}\n{how}"))
     return found
 
 
-def rsa_readings(
-    brain: str | Path, models: list[Path], distance: str | None, components: int
-) -> list[str]:
+def rsa_readings(brain: str | Path, files: list[ModelFile]) -> list[str]:
     """A paragraph for the brain RDMs, and one for each model."""
     rdms = read_brain(brain)
     size = f"The brain data have {len(rdms.names)} subjects and {rdms.matrices.shape[1]} stimuli."
     found = [paragraph(brain, f"{rdms.reading}\n{size}")]
-    for path in models:
-        found.append(
-            paragraph(path, fits.read_matching_model(path, brain, distance, components).reading)
-        )
+    for file in files:
+        facts = file.facts(brain)
+        ties = " It has ties." if facts["tied"] else ""
+        found.append(paragraph(file.source, f"{facts['reading']}\nMatched {facts['how']}.{ties}"))
     return found

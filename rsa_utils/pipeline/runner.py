@@ -11,7 +11,7 @@ from typing import Any
 
 import xarray as xr
 
-from rsa_utils.data.download import check_writable
+from rsa_utils.data.cache import check_writable
 from rsa_utils.errors import RunError
 from rsa_utils.pipeline.progress import Progress
 from rsa_utils.pipeline.provenance import provenance

@@ -13,7 +13,7 @@ import numpy as np
 import xarray as xr
 from filelock import FileLock
 
-from rsa_utils.data.download import cache_folder
+from rsa_utils.data.cache import cache_folder
 from rsa_utils.errors import InputError
 from rsa_utils.pipeline.paths import RESULTS
 

@@ -42,6 +42,15 @@ def join_words(words: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]])) or "none"
 
 
+def file_name(text: str) -> str:
+    """Text as a name that is safe for a file or folder.
+
+    >>> file_name("V4 (../monkey A)")
+    'V4_monkey_A'
+    """
+    return re.sub(r"[^\w-]+", "_", text).strip("_") or "unnamed"
+
+
 def p_text(p: float, resamples: int = 10_000) -> str:
     """A p-value, claiming no more precision than its number of resamples can give.
 

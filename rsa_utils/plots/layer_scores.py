@@ -1,29 +1,35 @@
 """Scores layer by layer."""
 
 from collections.abc import Mapping
+from itertools import batched
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
 from rsa_utils.plots.style import (
     BLUE,
     MARKERS,
+    PAGE_WIDTH,
     PALETTE,
     TRAINED,
     UNTRAINED,
     draw_ceiling,
     legend_below,
     new_figure,
-    panel_grid,
 )
-from rsa_utils.rsa.scores import ModelScores
+from rsa_utils.rsa.comparison import TITLES
+from rsa_utils.rsa.scores import ModelScores, measure_of
 from rsa_utils.stats.bootstrap import ALPHA, p_greater
 
-SCORE_LABEL = "Spearman ρ with brain"
 _MANY_LAYERS = 30
+
+
+def score_label(result: xr.Dataset) -> str:
+    """What the scores of a reweighting result are."""
+    return f"{TITLES[measure_of(result)]} with brain"
 
 
 def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure:
@@ -32,28 +38,36 @@ def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure
     Lines are bootstrap means, and bands standard deviations. Marks show the one-tailed tests. A
     model with many layers gets a row of its own.
     """
-    wide = [name for name, model in models.items() if len(model.depth) > _MANY_LAYERS]
-    narrow = [name for name in models if name not in wide]
-    columns = max(1, min(len(narrow), 2 if len(narrow) == 4 else 3))
-    rows = -(-len(narrow) // columns)
-    height = 3.1 if rows + len(wide) == 1 else 2.4
-    figure, axes = panel_grid((rows + len(wide)) * columns, columns, height, sharey=True)
-    grid = axes[0].get_subplotspec().get_gridspec()
-    panels = dict(zip(narrow, axes, strict=False))
-    for row, name in enumerate(wide, start=rows):
-        panels[name] = axes[row * columns]
-        panels[name].set_subplotspec(grid[row, :])
-    for spare in set(axes) - set(panels.values()):
-        spare.remove()
+    figure = Figure(figsize=(PAGE_WIDTH, layer_scores_height(models)), layout="constrained")
+    draw_layer_scores(figure, models, compare)
+    return figure
+
+
+def layer_scores_height(models: Mapping[str, ModelScores]) -> float:
+    """The inches that `draw_layer_scores` needs."""
+    return max(3.7, 0.6 + 2.4 * len(_mosaic(models)))
+
+
+def draw_layer_scores(figure: FigureBase, models: Mapping[str, ModelScores], compare: str) -> None:
+    """`plot_layer_scores`, in a part of a figure."""
+    mosaic = _mosaic(models)
+    panels = figure.subplot_mosaic(mosaic, sharey=True, empty_sentinel="")
     for name, panel in panels.items():
         _draw_model(panel, models[name], compare)
         panel.set_title(name)
-    bottom, top = axes[0].get_ylim()
-    axes[0].set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
-    for panel in axes[::columns]:
-        panel.set_ylabel(SCORE_LABEL)
+    bottom, top = panel.get_ylim()
+    panel.set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
+    for name, *_ in mosaic:
+        panels[name].set_ylabel(score_label(models[name].trained))
     legend_below(figure, 3)
-    return figure
+
+
+def _mosaic(models: Mapping[str, ModelScores]) -> list[Any]:
+    wide = [name for name, model in models.items() if len(model.depth) > _MANY_LAYERS]
+    narrow = [name for name in models if name not in wide]
+    columns = max(1, min(len(narrow), 2 if len(narrow) == 4 else 3))
+    rows = [[*row, *[""] * (columns - len(row))] for row in batched(narrow, columns, strict=False)]
+    return rows + [[name] * columns for name in wide]
 
 
 def plot_scores_by_depth(models: Mapping[str, ModelScores]) -> Figure:
@@ -67,7 +81,7 @@ def plot_scores_by_depth(models: Mapping[str, ModelScores]) -> Figure:
         relative.plot(model.depth / model.depth[-1], mean, markersize=2.5, linewidth=1, **style)
     for panel in (absolute, relative):
         draw_ceiling(panel, *model.trained.ceiling.mean("bootstrap").values)
-    absolute.set(xlabel="depth (processing steps)", ylabel=SCORE_LABEL)
+    absolute.set(xlabel="depth (processing steps)", ylabel=score_label(model.trained))
     relative.set(xlabel="depth as a share of the network's")
     figure.legend(lines, list(models), loc="outside lower center", ncols=4)
     return figure

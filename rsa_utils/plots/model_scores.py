@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rsa_utils.plots.layer_scores import SCORE_LABEL
+from rsa_utils.plots.layer_scores import score_label
 from rsa_utils.plots.style import (
     BLUE,
     GREY,
@@ -62,7 +62,7 @@ def plot_whole_networks(scores: ScoreSet) -> Figure:
         draw_ceiling(panel, *bounds)
     slant = {"rotation": 20, "ha": "right"} if count > 4 else {}
     axes[0].set_xticks(range(count), whole.model.values, **slant)
-    axes[0].set(ylabel=SCORE_LABEL, xlim=(-0.6, count - 0.4))
+    axes[0].set(ylabel=score_label(scores.first), xlim=(-0.6, count - 0.4))
     if with_mean:
         axes[1].set(xticks=[0], xticklabels=["mean"], xlim=(-0.6, 0.6))
     legend_below(figure, 5)
@@ -81,7 +81,7 @@ def plot_variants(result: xr.Dataset) -> Figure:
     panel.set_xticks(positions, [VARIANT_LABELS[variant] for variant in whole.variant.values])
     draw_ceiling(panel, *result.ceiling.mean("bootstrap").values)
     panel.axhline(0, color="black", linewidth=0.4)
-    panel.set_ylabel(SCORE_LABEL)
+    panel.set_ylabel(score_label(result))
     return figure
 
 
@@ -99,7 +99,7 @@ def plot_reduction(score_sets: Mapping[str, ScoreSet]) -> Figure:
             panel.plot(labels, means.sel(model=name, training=training), **style)
         draw_ceiling(panel, *scores.ceiling.mean("bootstrap").values)
         panel.set(title=title, xlim=(-0.3, 2.3))
-    axes[0].set_ylabel(SCORE_LABEL)
+    axes[0].set_ylabel(score_label(scores.first))
     colours = {"trained": BLUE} | ({"untrained": GREY} if scores.twins else {})
     _legend(figure, colours, sorted(means.model.values))
     return figure
@@ -118,7 +118,7 @@ def plot_relations(panels: Mapping[str, Mapping[str, Relation]]) -> Figure:
         panel.set_title("\n".join(found), fontsize=8.5)
         panel.set_xlabel(label)
         panel.locator_params(axis="x", nbins=4)
-    axes[0].set_ylabel("score when trained (Spearman)")
+    axes[0].set_ylabel("score when trained")
     _legend(figure, {variant: TRAINED[variant] for variant in by_variant}, names)
     return figure
 
@@ -145,10 +145,8 @@ def _marker(index: int) -> str:
 
 
 def _draw_relation(panel: Axes, relation: Relation, colour: str, names: list[str]) -> None:
-    for index, (name, point) in enumerate(relation.points.iterrows()):
-        skipped = relation.correlation and relation.correlation.outliers[index]
-        marker, fill = _marker(names.index(name)), "none" if skipped else "full"
-        panel.plot(point.x, point.y, marker, color=colour, fillstyle=fill, markersize=6)
+    for name, point in relation.points.iterrows():
+        panel.plot(point.x, point.y, _marker(names.index(name)), color=colour, markersize=6)
 
 
 def _legend(figure: Figure, colours: Mapping[str, str], models: list[str]) -> None:

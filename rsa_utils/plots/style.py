@@ -8,7 +8,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
 # Trained is blue and untrained grey; fitted is dark and raw pale.
 TRAINED = {"raw": "#8ec1e8", "pca": "#3f8fcb", "fitted": "#08457e"}
@@ -63,10 +63,10 @@ def draw_ceiling(axes: Axes, lower: float, upper: float) -> None:
     axes.axhspan(lower, upper, color=CEILING, linewidth=0, zorder=0, label="noise ceiling")
 
 
-def legend_below(figure: Figure, columns: int = 4) -> None:
+def legend_below(figure: FigureBase, columns: int = 4) -> None:
     """One legend under all the panels, with each label once. Without labels there is none."""
     entries: dict[str, Artist] = {}
-    for panel in figure.axes:
+    for panel in figure.findobj(Axes):
         handles, labels = panel.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:

@@ -1,12 +1,24 @@
 """How alike two RDMs are, over their pairs of different stimuli."""
 
+from typing import Literal, get_args
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import squareform
 
+from rsa_utils import geometry
 from rsa_utils.errors import InputError, suggest
 from rsa_utils.rdms import RDMs
+from rsa_utils.rsa.ties import merge_ties
 
-METHODS = ("spearman", "pearson", "cosine", "tau-a")
+type Measure = Literal["spearman", "rho-a", "pearson", "cosine"]  # those that a fit can use
+
+MEASURES: tuple[Measure, ...] = get_args(Measure.__value__)
+RANKED = ("spearman", "rho-a")
+# Each method, with the measure whose vectors it works on.
+METHODS: dict[str, Measure] = {name: name for name in MEASURES}
+METHODS |= {"tau-a": "rho-a", "cka": "cosine"}
+TITLES = {"spearman": "Spearman ρ", "rho-a": "ρₐ", "pearson": "Pearson r", "cosine": "Cosine"}
 
 
 def compare_rdms(
@@ -15,14 +27,18 @@ def compare_rdms(
     """Compare every RDM in ``first`` with every RDM in ``second``.
 
     - ``spearman``: the correlation of ranks, with ties sharing their mean rank
+    - ``rho-a``: Spearman's mean over all ways of breaking the ties, so that ties earn nothing
     - ``pearson``: the correlation of values
     - ``cosine``: ``a . b / (|a| |b|)``, for distances whose zero has a meaning
     - ``tau-a``: concordant less discordant pairs of pairs, over all of them. Ties earn nothing
+    - ``cka``: linear centred kernel alignment of the patterns, given their *squared* Euclidean
+      distances, or their correlation or crossnobis distances
 
     Each argument is an ``RDMs``, square matrices (..., stimulus, stimulus), or condensed vectors
     (..., pair). The result has the leading axes of ``first``, then those of ``second``: a number
     for two single RDMs. Two labelled ``RDMs`` are aligned by label. An RDM that predicts nothing
-    (a constant one, or for the cosine, zeros) scores 0.
+    (a constant one, or for the cosine, zeros) scores 0. Values that differ only by rounding rank
+    as ties.
 
     >>> compare_rdms([1, 2, 3], [[10, 20, 90], [3, 2, 1]]).round(6).tolist()
     [1.0, -1.0]
@@ -41,13 +57,18 @@ def compare_rdms(
     sides = [side.reshape(-1, pairs) for side in (left, right)]
     if not all(np.isfinite(side).all() for side in sides):
         raise InputError("An RDM has NaN or infinite values. Drop the stimuli that they belong to.")
-    if method in ("spearman", "tau-a"):
-        from rsa_utils.rsa.ranks import centred_ranks, tau_a
+    # Numba is slow to import, and most of the library does not need it.
+    from rsa_utils.rsa.kernels.concordance import tau_a
+    from rsa_utils.rsa.kernels.similarity import standardised_rows
 
-        sides = [centred_ranks(side) for side in sides]
-    elif method == "pearson":
-        sides = [_centred(side) for side in sides]
-    scores = tau_a(*sides) if method == "tau-a" else _cosines(*sides)
+    measure = METHODS[method]
+    if method == "cka":
+        sides = [_gram_vectors(side) for side in sides]
+    sides = [merge_ties(side) if measure in RANKED else side for side in sides]
+    ours, theirs = (
+        standardised_rows(np.array(side, order="C"), MEASURES.index(measure)) for side in sides
+    )
+    scores = tau_a(ours, theirs) if method == "tau-a" else ours @ theirs.T
     return scores.reshape(left.shape[:-1] + right.shape[:-1])[()]
 
 
@@ -70,13 +91,7 @@ def condense(rdms: ArrayLike | RDMs) -> np.ndarray:
     return values.reshape(*values.shape[:-2], -1).compress(above.ravel(), axis=-1)
 
 
-def _centred(vectors: np.ndarray) -> np.ndarray:
-    # Subtracting a member first leaves a constant row exactly zero; its mean may not.
-    shifted = vectors - vectors[:, :1]
-    shifted -= shifted.mean(axis=1, keepdims=True)
-    return shifted
-
-
-def _cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.outer(np.vecdot(left, left), np.vecdot(right, right)))
-    return np.divide(left @ right.T, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+def _gram_vectors(pairs: np.ndarray) -> np.ndarray:
+    """The centred inner products behind condensed squared distances, flattened."""
+    grams = (geometry.centre_gram(-squareform(row, checks=False) / 2) for row in pairs)
+    return np.array([gram.ravel() for gram in grams])

@@ -33,5 +33,6 @@ def compute_rdm(
     values = geometry.checked_patterns(patterns, "stimulus")
     limits.check_limit(len(values), limits.MAX_STIMULI, "stimuli")
     if distance in ("correlation", "cosine"):
-        return geometry.cosine_rdm(geometry.unit_patterns(values, centre=distance == "correlation"))
+        unit = geometry.unit_patterns(values, centre=distance == "correlation")
+        return geometry.cosine_rdm(unit @ unit.T)
     return geometry.euclidean_rdm(whiten(values, noise_covariance))

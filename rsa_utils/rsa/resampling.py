@@ -9,7 +9,7 @@ import numpy as np
 from rsa_utils import limits
 from rsa_utils.errors import InputError, suggest
 
-type Factors = Literal["both", "subjects", "stimuli"]
+type Factors = Literal["both", "subjects", "stimuli", "neither"]
 
 MIN_STIMULI, MIN_SUBJECTS = 10, 3
 # The fewest distinct ones on either side of a fold. Three stimuli give three pairs to rank.
@@ -34,6 +34,13 @@ class Draw:
     copies: np.ndarray
     held_out: np.ndarray
     redraws: int = 0
+
+    def shares(self, size: int) -> np.ndarray:
+        """Each of all `size` subjects' weight in a score: its share of the tests, over folds."""
+        if len(self.distinct) == size:  # Chance alone would set them apart.
+            return np.full(size, 1 / size)
+        tested = self.held_out * self.copies
+        return np.bincount(self.distinct, (tested.T / tested.sum(axis=1)).mean(axis=1), size)
 
     @classmethod
     def from_indices(

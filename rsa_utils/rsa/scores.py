@@ -11,6 +11,11 @@ import xarray as xr
 from rsa_utils.rsa.reweighting import WHOLE
 
 
+def measure_of(result: xr.Dataset) -> str:
+    """The measure behind a result's scores. Results that name none are Spearman's."""
+    return str(result.attrs.get("compare", "spearman"))
+
+
 @dataclass(frozen=True)
 class ModelScores:
     """One model's results from `bootstrap_reweighting`.
@@ -48,9 +53,14 @@ class ScoreSet:
     data: str
 
     @property
+    def first(self) -> xr.Dataset:
+        """One model's result, for what all of them share."""
+        return next(iter(self.models.values())).trained
+
+    @property
     def ceiling(self) -> xr.DataArray:
         """(bootstrap, bound). It is the same for every model."""
-        return next(iter(self.models.values())).trained.ceiling
+        return self.first.ceiling
 
     @property
     def lower(self) -> xr.DataArray:

@@ -1,6 +1,7 @@
 """Summaries and tests of scores that have a `bootstrap` dimension."""
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 ALPHA = 0.05
@@ -18,15 +19,22 @@ def summarise(scores: xr.DataArray) -> xr.Dataset:
 
 
 def p_greater(first: xr.DataArray, second: xr.DataArray | float = 0.0) -> xr.DataArray:
-    """The one-tailed p-value for `first > second`: the share of resamples in which it is not.
+    """The one-tailed p-value for `first > second`: (k + 1) / (n + 1) if k of n resamples deny it.
 
-    Both must come from the same resamples.
+    Both must come from the same resamples. The ones keep a finite sample from giving p = 0.
 
     >>> float(p_greater(xr.DataArray([0.3, 0.1, 0.2, -0.1], dims="bootstrap")))
-    0.25
+    0.4
     """
     difference = first - second
-    return (difference <= 0).where(difference.notnull()).mean("bootstrap", skipna=False)
+    against = (difference <= 0).where(difference.notnull()).sum("bootstrap", skipna=False)
+    return (against + 1) / (difference.sizes["bootstrap"] + 1)
+
+
+def holm(p: pd.Series) -> pd.Series:
+    """Holm's correction: the smallest p of n is multiplied by n, the next by n - 1, and so on."""
+    ascending = p.astype(float).sort_values()
+    return (ascending * np.arange(len(p), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
 def corrected_variance(
@@ -49,14 +57,14 @@ def corrected_variance(
 
 
 def has_signal(ceiling: xr.DataArray) -> bool:
-    """Whether subjects agree at all: the lower ceiling's 95% interval lies above zero."""
+    """Whether subjects are shown to agree: the lower ceiling's 95% interval lies above zero."""
     return bool(summarise(ceiling.sel(bound="lower")).low > 0)
 
 
 def explainable_share(scores: xr.DataArray, ceiling: xr.DataArray) -> xr.DataArray:
     """The share of explainable rank variance: the mean score squared, over the mean squared bound.
 
-    A negative score explains nothing. Without `has_signal` there is nothing to explain, and the
+    A negative score explains nothing. Without `has_signal` the divisor may be zero, and the
     share is NaN.
     """
     explainable = (ceiling.mean("bootstrap") ** 2).mean("bound") if has_signal(ceiling) else np.nan

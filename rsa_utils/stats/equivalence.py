@@ -18,16 +18,23 @@ def equivalence_margin(lower_ceiling: xr.DataArray) -> float:
 def pairwise_equivalence(scores: xr.DataArray, margin: float) -> pd.DataFrame:
     """Two one-sided bootstrap tests for each pair of models in `scores` (bootstrap, model).
 
-    `p` is the larger share of differences at or beyond either margin, times the number of pairs
+    `p` is the larger `p_greater` of the two tests, times the number of pairs
     (Bonferroni). A pair is `equivalent` if that is below 0.05, and `outside` if, by the same
     standard, its difference lies beyond a margin. A pair can be neither. `low` to `high` is the
     interval that matches the test: it fits within the margins when the pair is equivalent.
+
+    Data that can tell neither model from zero say nothing of their likeness. Such a pair is not
+    equivalent, and its `verdict`, like that of any pair that is neither, is "inconclusive".
     """
     values = scores.transpose("bootstrap", "model").values
     pairs = np.array(list(combinations(range(values.shape[1]), 2)), int).reshape(-1, 2)
     differences = values[:, pairs[:, 0]] - values[:, pairs[:, 1]]
-    beyond = np.maximum((differences >= margin).mean(axis=0), (differences <= -margin).mean(axis=0))
-    p = np.minimum(beyond * len(pairs), 1)
+    beyond = np.maximum((differences >= margin).sum(axis=0), (differences <= -margin).sum(axis=0))
+    correction = len(pairs) / (len(values) + 1)
+    p = np.minimum((beyond + 1) * correction, 1)
+    interval = summarise(scores)
+    resolved = ((interval.low > 0) | (interval.high < 0)).values[pairs].any(axis=1)
+    equivalent, outside = (p < ALPHA) & resolved, (len(values) - beyond + 1) * correction < ALPHA
     tail = ALPHA / len(pairs)
     low, high = np.quantile(differences, [tail, 1 - tail], axis=0)
     return pd.DataFrame(
@@ -38,7 +45,8 @@ def pairwise_equivalence(scores: xr.DataArray, margin: float) -> pd.DataFrame:
             "low": low,
             "high": high,
             "p": p,
-            "equivalent": p < ALPHA,
-            "outside": (1 - beyond) * len(pairs) < ALPHA,
+            "equivalent": equivalent,
+            "outside": outside,
+            "verdict": np.select([equivalent, outside], ["equivalent", "differ"], "inconclusive"),
         }
     )

@@ -1,33 +1,51 @@
-"""Paired comparisons of models that were scored on the same sites, or on the same splits."""
+"""Paired comparisons of encoding and decoding models that were scored on the same splits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy import stats
+
+from rsa_utils.encoding.predictivity import site_scores
+from rsa_utils.encoding.splits import TEST_FRACTION
+from rsa_utils.encoding.uncertainty import half_interval, median_error, split_variance
+from rsa_utils.errors import InputError
+from rsa_utils.stats.bootstrap import holm
 
 type Pairs = Sequence[tuple[str, str]]
 
 
-def compare_over_sites(scores: pd.DataFrame, pairs: Pairs) -> pd.DataFrame:
-    """Wilcoxon signed-rank tests between columns of `scores` (site x model).
+def compare_encoding_models(
+    scores: Mapping[str, xr.Dataset], pairs: Pairs | None = None
+) -> pd.DataFrame:
+    """Test differences between results of `neural_predictivity` on the same sites and splits.
 
-    The conclusion extends to other sites like these, on these images. Sites with a missing score
-    are left out.
+    A site's score is its explained variance or, without repeated trials, its r. The error of the
+    median site's difference counts both the images and the sites, so the conclusion extends to
+    others of both kinds. Unreliable sites are left out. With one split there is no test.
 
     Returns
     -------
-    One row per pair: ``first``, ``second``, the median ``difference``, and a two-sided ``p`` that
-    is Holm-corrected over the pairs.
-
-    Examples
-    --------
-    >>> scores = pd.DataFrame({"a": np.arange(1, 9), "b": np.zeros(8)})
-    >>> compare_over_sites(scores, [("a", "b")]).round(3)
-      first second  difference      p
-    0     a      b         4.5  0.008
+    A row for each of the `pairs`, by default all: ``first``, ``second``, the median
+    ``difference``, its uncorrected 95% interval from ``low`` to ``high``, and a two-sided ``p``
+    that is Holm-corrected over the pairs.
     """
-    return _compare(scores, pairs, np.median, lambda d: stats.wilcoxon(d).pvalue)
+    rows = []
+    for first, second in combinations(scores, 2) if pairs is None else pairs:
+        a, b = scores[first], scores[second]
+        _check_alike(first, second, a, b)
+        pooled, apart = (
+            site_scores(x, a.reliability) - site_scores(y, a.reliability)
+            for x, y in ((a.r.mean("split"), b.r.mean("split")), (a.r, b.r))
+        )
+        by_site = pooled.dropna("site").values
+        fraction = a.attrs.get("test_fraction", TEST_FRACTION)
+        error, degrees = median_error(by_site, apart.median("site").values, fraction)
+        rows.append((first, second, float(np.median(by_site)), float(error), float(degrees)))
+    return _tested(rows)
 
 
 def compare_over_splits(scores: pd.DataFrame, pairs: Pairs, test_fraction: float) -> pd.DataFrame:
@@ -36,33 +54,39 @@ def compare_over_splits(scores: pd.DataFrame, pairs: Pairs, test_fraction: float
     Random splits reuse the same images, so a plain t-test over them finds any difference
     significant once there are enough splits. Here the mean difference has the variance
     ``s² (1 / splits + test images / training images)``. The conclusion extends to other images,
-    for these sites. Returns the table of `compare_over_sites`, with mean differences.
+    for these sites. Returns ``first``, ``second``, the mean ``difference``, and a two-sided ``p``
+    that is Holm-corrected over the pairs.
     """
-
-    def p_value(differences: np.ndarray) -> float:
-        n = len(differences)
-        variance = differences.var(ddof=1) * (1 / n + test_fraction / (1 - test_fraction))
-        if variance == 0:
-            return 0.0
-        return 2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), n - 1)
-
-    return _compare(scores, pairs, np.mean, p_value)
-
-
-def _compare(
-    scores: pd.DataFrame,
-    pairs: Pairs,
-    centre: Callable[[np.ndarray], float],
-    p_value: Callable[[np.ndarray], float],
-) -> pd.DataFrame:
     rows = []
     for first, second in pairs:
         differences = (scores[first] - scores[second]).dropna().to_numpy(float)
-        informative = len(differences) > 1 and differences.any()
-        rows.append(
-            (first, second, centre(differences), p_value(differences) if informative else 1)
+        error = float(np.sqrt(split_variance(differences, test_fraction)))
+        rows.append((first, second, differences.mean(), error, len(differences) - 1.0))
+    return _tested(rows).drop(columns=["low", "high"])
+
+
+def compare_over_sites(scores: pd.DataFrame, pairs: Pairs) -> NoReturn:
+    """Refuse a test over sites alone. Use `compare_encoding_models`."""
+    raise InputError(
+        "Sites share their images and tuning, so a test over sites alone finds differences that "
+        "are not there. Pass each model's neural_predictivity to compare_encoding_models."
+    )
+
+
+def _tested(rows: list[tuple[str, str, float, float, float]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=["first", "second", "difference", "error", "degrees"])
+    difference, error, degrees = (table[c].astype(float) for c in table.columns[2:])
+    p = pd.Series(2 * stats.t.sf((difference / error).abs(), degrees))
+    half = half_interval(error.to_numpy(), degrees.to_numpy())
+    return table[["first", "second", "difference"]].assign(
+        low=difference - half, high=difference + half, p=holm(p.mask(difference == 0, 1))
+    )
+
+
+def _check_alike(first: str, second: str, a: xr.Dataset, b: xr.Dataset) -> None:
+    held_out = [x.predicted.isel(site=0).notnull().values for x in (a, b) if "predicted" in x]
+    if a.r.shape != b.r.shape or (len(held_out) == 2 and not np.array_equal(*held_out)):
+        raise InputError(
+            f"{first!r} and {second!r} were not scored on the same sites and splits, so their "
+            "scores cannot be paired."
         )
-    table = pd.DataFrame(rows, columns=["first", "second", "difference", "p"])
-    # Holm's correction: the smallest p of n is multiplied by n, the next by n - 1, and so on.
-    ascending = table["p"].astype(float).sort_values()
-    return table.assign(p=(ascending * np.arange(len(table), 0, -1)).cummax().clip(upper=1))

@@ -9,7 +9,7 @@ from scipy.stats import chi2, pearsonr, rankdata
 
 from rsa_utils.errors import InputError
 
-MIN_POINTS = 5
+MIN_POINTS = 10  # the toolbox's own limit. With six, a sixth of unrelated samples are significant
 _CUTOFF = chi2.ppf(0.975, df=2)
 
 

@@ -7,14 +7,19 @@ import xarray as xr
 from scipy.stats import pearsonr, ttest_rel
 
 from rsa_utils.rsa.scores import ScoreSet
-from rsa_utils.stats.bootstrap import ALPHA, corrected_variance, explainable_share, p_greater
+from rsa_utils.stats.bootstrap import (
+    ALPHA,
+    corrected_variance,
+    explainable_share,
+    has_signal,
+    p_greater,
+)
 from rsa_utils.stats.equivalence import equivalence_margin, pairwise_equivalence
 from rsa_utils.stats.factorial import compare_spread, two_way_anova
-from rsa_utils.stats.robust import MIN_POINTS, SkippedCorrelation, skipped_correlation
 
 MIN_FOR_ANOVA = 3
 MIN_FOR_SPREAD = 5  # with fewer, no permutation p-value can be below 0.05
-MIN_FOR_CORRELATION = MIN_POINTS
+MIN_FOR_CORRELATION = 5
 
 # Each gain's starting and end point, as (training, variant).
 GAINS = {
@@ -88,7 +93,10 @@ def equivalence_tests(scores: ScoreSet, variant: str) -> pd.DataFrame | None:
     whole = trained(scores, variant)
     if whole.sizes["model"] < 2:
         return None
-    return pairwise_equivalence(whole, equivalence_margin(scores.lower))
+    pairs = pairwise_equivalence(whole, equivalence_margin(scores.lower))
+    if has_signal(scores.ceiling):
+        return pairs
+    return pairs.assign(equivalent=False, outside=False, verdict="inconclusive")
 
 
 def depth_correlation(scores: ScoreSet, variant: str) -> tuple[float, float] | None:
@@ -103,25 +111,29 @@ def depth_correlation(scores: ScoreSet, variant: str) -> tuple[float, float] | N
 
 @dataclass(frozen=True)
 class Relation:
-    """Two values for each model, in the columns `x` and `y`, and their skipped correlation."""
+    """Two values for each model, in the columns `x` and `y`, and Pearson's r with its interval.
+
+    The paper's skipped correlation needs ten points, which is more than it has networks.
+    """
 
     points: pd.DataFrame
-    correlation: SkippedCorrelation | None
+    correlation: tuple[float, float, float] | None  # r, low, high
 
     def __str__(self) -> str:
-        if not (found := self.correlation):
+        if not self.correlation:
             return f"too few networks ({len(self.points)})"
-        return f"r = {found.r:.2f} [{found.low:.2f}, {found.high:.2f}]"
+        return "r = {:.2f} [{:.2f}, {:.2f}]".format(*self.correlation)
 
 
 def relate(scores: ScoreSet, variant: str, other: pd.Series | None = None) -> Relation:
     """Trained scores against `other` values by model, or else against the untrained twins'."""
     means = scores.whole.sel(variant=variant).mean("bootstrap").to_pandas()
     x = means["untrained"] if other is None else other
-    # Sorted, because the interval's random draws depend on the order of the points.
     points = pd.DataFrame({"x": x, "y": means["trained"]}).dropna().sort_index()
-    enough = len(points) >= MIN_FOR_CORRELATION and (points.nunique() > 1).all()
-    return Relation(points, skipped_correlation(points.x, points.y) if enough else None)
+    if len(points) < MIN_FOR_CORRELATION or (points.nunique() < 2).any():
+        return Relation(points, None)
+    test = pearsonr(points.x, points.y)
+    return Relation(points, (test.statistic, *test.confidence_interval()))
 
 
 def compare_variances(

@@ -135,11 +135,17 @@ def test_the_example_study_builds(tmp_path):
     models, name = tmp_path / "my study/models", "<b>$x_1$"
     (models / "same_shape.csv").rename(models / f"{name}.csv")
     setting = f"rsa.models=models/{name}.csv,models/features.npz"
-    run(BIN / "rsa-book", "build", "my study/study.yml", "--set", setting, cwd=tmp_path)
+    labels = pd.read_csv(tmp_path / "my study/simulated_recordings/labels.csv", index_col="image")
+    labels[["hue", "size"]][::-1].to_csv(models / "mine.csv")
+    settings = ["--set", setting, "--set", "features=models/mine.csv"]
+    run(BIN / "rsa-book", "build", "my study/study.yml", *settings, cwd=tmp_path)
     pages, faults = browse(tmp_path / "_build/html")
     assert faults == []
     assert name in pages["whole_networks"]
-    assert {"recordings", "training"} <= pages.keys()
+    assert {"recordings", "training", "comparisons"} <= pages.keys()
+    assert name in set(pd.read_csv(tmp_path / "_build/comparisons.csv")["first"])
+    (predictions,) = tmp_path.glob("_build/encoding/*/predictions.csv")
+    assert set(pd.read_csv(predictions).model) > {"Pixels", "mine"}
     assert not {"alexnet", "scorecard", "hmo"} & pages.keys()
 
 

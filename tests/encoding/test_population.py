@@ -37,7 +37,9 @@ def test_only_the_true_features_generalise_to_new_objects_and_categories():
     schemes = design.generalisations(Regression())
 
     def similarity(features, name):
-        fitted = neural_predictivity(gram_matrix(features), means, schemes[name]).predicted.values
+        fitted = neural_predictivity(
+            gram_matrix(features), means, schemes[name], Regression("pls")
+        ).predicted.values
         return population_similarity(fitted, means, schemes[name], design.conditions).mean()
 
     objects, categories = (category_observer(recordings.labels[n]) for n in ("object", "category"))

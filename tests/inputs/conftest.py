@@ -51,7 +51,7 @@ def fit(tmp_path):
     """Run `fit` on files in the working folder, and return the whole model's raw scores."""
 
     def fit(brain="brain.npz", model="model.csv", out="out", **options):
-        files = tmp_path / brain, [tmp_path / model], tmp_path / out
+        files = [tmp_path / brain], tmp_path / out, [tmp_path / model]
         fit_command(*files, bootstraps=4, folds=3, jobs=1, **options)
         scores = pd.read_csv(tmp_path / out / "scores.csv")
         return scores.query("layer == 'all' and variant == 'raw'").score.to_numpy()
@@ -65,7 +65,7 @@ def encode(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def encode(features, responses, out="out", **options):
-        encode_command(features, responses, tmp_path / out, repeats=3, jobs=1, **options)
+        encode_command([features], responses, tmp_path / out, repeats=3, jobs=1, **options)
         return pd.read_csv(tmp_path / out / "sites.csv").r.to_numpy()
 
     return encode

@@ -109,7 +109,7 @@ def test_the_category_observer_predicts_category_means():
     site = pd.Series(np.random.default_rng(0).normal(size=80))
     gram = gram_matrix(category_observer(categories))
     means = site[~test].groupby(categories).mean()
-    predicted = Regression().predict(gram, site.to_numpy()[None], test)
+    predicted = Regression("pls").predict(gram, site.to_numpy()[None], test)
     np.testing.assert_allclose(predicted[0], means[categories[test]], atol=1e-9)
 
 
@@ -118,7 +118,9 @@ def test_the_all_variables_observer_predicts_any_sum_of_object_and_pose():
     variables = pd.DataFrame({"object": [*"abcd"] * 20, "size": 1e4 * size, "fixed": 1.0})
     site = (3 * size + np.tile([0, 2, -1, 5], 20))[None]
     gram = gram_matrix(all_variables_observer(variables))
-    np.testing.assert_allclose(Regression().predict(gram, site, test), site[:, test], atol=1e-8)
+    np.testing.assert_allclose(
+        Regression("pls").predict(gram, site, test), site[:, test], atol=1e-8
+    )
 
 
 def test_an_unknown_control_gets_the_nearest_name():

@@ -182,3 +182,14 @@ def test_timm_weights_that_are_kept_at_a_url(tmp_path, monkeypatch):
         loaded = load_network("test_resnet").module
         server.shutdown()
     assert torch.equal(loaded.fc.weight, original.fc.weight)
+
+
+@pytest.mark.parametrize("tokens_first", [False, True])
+def test_a_layer_can_be_its_class_token_or_the_mean(tokens_first):
+    tokens = PIXELS.flatten(2).mT
+    module = Apply(lambda x: x.flatten(2).permute(*((2, 0, 1) if tokens_first else (0, 2, 1))))
+    for choice, expected in {"all": tokens, "class": tokens[:, 0], "mean": tokens.mean(1)}.items():
+        assert_rdm(rdms(network(module, tokens=choice))[0], expected)
+    with pytest.raises(InputError, match="list of tokens"):
+        network(Recurrent(), tokens="mean")
+    assert build_network({"name": "test_vit", "tokens": "class"}).outputs["blocks.0"].units == 64

@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
         if splits is not None:
             options["splits"] = tmp_path / "splits.json"
             options["splits"].write_text(json.dumps(splits))
-        encode("features.npy", "responses.npy", tmp_path / "out", **{"repeats": 3} | options)
+        encode(["features.npy"], "responses.npy", tmp_path / "out", **{"repeats": 3} | options)
         return pd.read_csv("out/sites.csv")
 
     return run
@@ -41,7 +41,7 @@ def twins(noise):
 
 def test_given_splits_give_scikit_learns_scores(run, tmp_path):
     splits = [list(range(20)), list(range(10, 80, 3))]
-    sites = run(splits=splits)
+    sites = run(splits=splits, regression="pls")
     r = np.zeros((2, 4))
     for (split, site), _ in np.ndenumerate(r):
         test, y = np.isin(np.arange(80), splits[split]), np.nanmean(RESPONSES[site], axis=1)
@@ -62,7 +62,7 @@ def test_an_unreliable_site_keeps_its_row_and_is_counted(run, capsys):
 
 def test_pure_noise_is_said_to_be_so(run, capsys):
     run(responses=np.random.default_rng(2).normal(size=(20, 80, 4)))
-    assert "no reliable signal" in capsys.readouterr().out
+    assert "trust r and not the ratio" in capsys.readouterr().out
 
 
 def test_exact_copies_are_grouped_unasked_and_means_have_no_ratio(run, capsys):
@@ -96,7 +96,10 @@ def test_groups_in_any_format_stop_near_copies_from_leaking(run, tmp_path, name)
     ("options", "message"),
     [
         ({"features": FEATURES.T}, "100 for the features .*, but 80 for the responses"),
-        ({"features": FEATURES[:30], "responses": RESPONSES[:, :30]}, "25 components"),
+        (
+            {"features": FEATURES[:30], "responses": RESPONSES[:, :30], "components": 25},
+            "25 components",
+        ),
         ({"responses": RESPONSES * [[[1]], [[1]], [[0]], [[1]]]}, "Site 2 .*constant"),
         ({"features": np.ones((80, 3))}, "same for every image"),
         ({"features": np.where(FEATURES[5, 6] == FEATURES, np.nan, FEATURES)}, "image 5, unit 6"),
@@ -118,3 +121,22 @@ def test_given_splits_may_not_break_given_groups(run, tmp_path):
     np.save(tmp_path / "groups.npy", np.arange(80) % 40)
     with pytest.raises(InputError, match="on both sides"):
         run(splits=[list(range(20))], groups="groups.npy")
+
+
+def test_several_models_meet_the_same_splits_and_keep_their_labels(rsa_book, tmp_path):
+    images, sites = [f"image {n}" for n in range(80)], ["=a", "b", "c", "d"]
+    pd.DataFrame(np.nanmean(RESPONSES, axis=2), sites, images).to_csv(tmp_path / "responses.csv")
+    tokens = np.stack([FEATURES, 10 * RNG.normal(size=FEATURES.shape)], axis=1)
+    np.savez(tmp_path / "net.npz", good=tokens[::-1], poor=tokens[::-1, ::-1], images=images[::-1])
+    models = ["--features", "net.npz:good", "--features", "net.npz:poor", "--tokens", "class"]
+    rsa_book("encode", *models, "--responses", "responses.csv", "--out", "out")
+    (test,) = pd.read_csv(tmp_path / "out/comparisons.csv").itertuples()
+    assert (test.first, test.second, test.low > 0, test.p < 0.01) == ("net:good", "net:poor", 1, 1)
+    predicted = pd.read_csv(tmp_path / "out/predictions.csv", index_col=["model", "split", "image"])
+    assert list(predicted) == ["'=a", *sites[1:]]
+    assert predicted.loc["net:good"].index.equals(predicted.loc["net:poor"].index)
+    recorded = pd.Series(np.nanmean(RESPONSES[1], axis=1), images)
+    by_split = predicted.loc["net:good", "b"].groupby("split")
+    r = by_split.apply(lambda x: x.droplevel("split").corr(recorded)).mean()
+    table = pd.read_csv(tmp_path / "out/sites.csv", index_col=["model", "site"])
+    assert table.r["net:good", "b"] == pytest.approx(r, abs=1e-6)

@@ -50,7 +50,7 @@ def study(tmp_path):
 
 
 def test_own_recordings_give_every_analysis_and_the_planted_answer(study, runner):
-    own = study(recordings=OWN | {"variables": ["size"]})
+    own = study(recordings=OWN | {"variables": ["size"]}, repeats=10)
     runner.results(stages(own))
 
     def stored(wanted):
@@ -59,7 +59,10 @@ def test_own_recordings_give_every_analysis_and_the_planted_answer(study, runner
     (scores,) = population_scores(own, stored)
     assert list(scores.bars.index) == ["Category observer", "All-variables observer", "Pixels"]
     assert scores.layers.score["Pixels"] == pytest.approx(100, abs=6)
-    assert scores.compare([("Pixels", "Category observer"), ("Pixels", None)])["p"].item() < 0.05
+    (test,) = scores.compare([("Pixels", "Category observer"), ("Pixels", None)]).itertuples()
+    by_site = scores.by_site()
+    assert test.difference == pytest.approx((by_site.Pixels - by_site[test.second]).median())
+    assert test.low < test.difference < test.high and test.difference > 5
     assert scores.own.attrs["grouped"] == 2 and scores.own.attrs["rdm_level"] == "object"
     assert list(scores.own.generalisation) == ["image", "object", "category"]
     assert scores.model("Pixels").similarity.min() > 0.4
@@ -81,7 +84,7 @@ def test_without_labels_or_trials_only_r_is_left(study, runner, tmp_path):
 
 def test_new_responses_or_regression_reuse_the_gram_matrices(study, runner, tmp_path):
     runner.results(stages(study()))
-    redone = {stage.kind for stage in runner.plan(stages(study(regression="ridge")))}
+    redone = {stage.kind for stage in runner.plan(stages(study(regression="pls")))}
     assert redone == {"population", "predictivity"}
     np.save(tmp_path / "responses.npy", np.load(tmp_path / "responses.npy")[:9])
     redone = {stage.kind for stage in runner.plan(stages(study()))}
@@ -135,7 +138,7 @@ def test_resnet18_lands_near_the_pilot_values_and_peaks_in_the_middle(study):
     explained = 100 * np.array(
         [
             encoding.neural_predictivity(
-                g, responses, splits, reliability=reliability
+                g, responses, splits, encoding.Regression("pls"), reliability=reliability
             ).explained_variance
             for _, g in image_models(own)[0].grams(v4.images)
         ]

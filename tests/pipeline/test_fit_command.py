@@ -7,9 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import loadmat
+from scipy.spatial.distance import pdist, squareform
 
+from rsa_utils import compare_models, load_study, reweight_models
 from rsa_utils.data.download import fetch
 from rsa_utils.data.readers import read_model, read_rdms
+from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.stages.rsa import comparisons
+from rsa_utils.pipeline.store import user_store
 from rsa_utils.rsa.reweighting import bootstrap_reweighting
 
 KEYS = ["bootstrap", "model", "layer", "variant"]
@@ -72,7 +77,7 @@ def test_the_tables_hold_what_the_library_returns(rsa_book, fit_arguments, tmp_p
 def test_noise_is_reported_as_noise(rsa_book, fit_arguments, tmp_path):
     noise = np.triu(np.random.default_rng(0).normal(size=(8, 30, 30)), 1)
     np.save(tmp_path / "brain.npy", noise + noise.transpose(0, 2, 1))
-    assert "no reliable signal" in rsa_book(*fit_arguments, *SMALL)
+    assert "interval includes zero" in rsa_book(*fit_arguments, *SMALL)
     assert pd.read_csv(tmp_path / "out/summary.csv").explainable_share.isna().all()
 
 
@@ -117,3 +122,46 @@ def test_bad_input_is_named_early(rsa_book, fit_arguments, tmp_path, edit, optio
     assert message in rsa_book(*fit_arguments, "--out", "out", *options, status=2)
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
     assert not list(tmp_path.glob("store/results/*/*.npz"))
+
+
+@pytest.fixture
+def regions(tmp_path):
+    """Two regions with their stimuli in different orders, each following one of two hypotheses."""
+    rng, labels = np.random.default_rng(0), np.array([f"s{n}" for n in range(50)])
+    kinds = rng.integers(4, size=50)
+    rdms = [*(squareform(pdist(x)) for x in rng.normal(size=(2, 50, 3))), kinds != kinds[:, None]]
+    np.savez(tmp_path / "ideas.npz", rdms=rdms[:2], layers=["shape", "colour"], stimuli=labels)
+    np.savez(tmp_path / "kinds.npz", rdm=rdms[2], stimuli=labels)
+    for name, rdm in zip(("it", "v1"), rdms, strict=False):
+        order = rng.permutation(50)
+        subjects = squareform((rdm + rdms[2])[order][:, order]) + rng.normal(size=(8, 1225))
+        np.savez(tmp_path / f"{name}.npz", rdms=subjects, stimuli=labels[order])
+
+
+def check_region(tests, best, other):
+    tests = tests.set_index(["test", "first", "second"]).sort_index()
+    assert tests.p["control", f"{best} + kinds", "kinds"] < 0.05
+    assert tests.p["control", f"{other} + kinds", "kinds"] > 0.2
+    pair = tests.loc["models", "shape", "colour"]
+    assert pair.p < 0.05 and (pair.difference > 0) == (best == "shape")
+
+
+def test_regions_hypotheses_and_a_control(rsa_book, regions, tmp_path):
+    files = ["--brain", "it.npz", "--brain", "v1.npz", "--hypotheses", "ideas.npz"]
+    output = rsa_book("fit", *files, "--control", "kinds.npz", *SMALL, "--folds", 20)
+    assert "scored by rho-a, because a model has ties" in output
+    assert "2 x model" in output
+    check_region(pd.read_csv(tmp_path / "out/it/comparisons.csv"), "shape", "colour")
+    check_region(pd.read_csv(tmp_path / "out/v1/comparisons.csv"), "colour", "shape")
+
+
+def test_a_study_and_the_api_give_the_same_comparisons(regions, tmp_path):
+    it, v1 = ({"data": f"{name}.npz", "distance": "euclidean"} for name in ("it", "v1"))
+    rsa = {"brain": it, "regions": [v1], "hypotheses": ["ideas.npz"], "control": "kinds.npz"}
+    (tmp_path / "a.yml").write_text(json.dumps({"rsa": rsa | {"bootstraps": 60, "folds": 20}}))
+    table = comparisons.table(load_study(tmp_path / "a.yml"), Runner(user_store(), 1).results)
+    ideas, kinds = (read_model(tmp_path / f"{name}.npz") for name in ("ideas", "kinds"))
+    brain = read_rdms(tmp_path / "v1.npz")
+    results = reweight_models(brain, ideas.separate(), control=kinds, bootstraps=60, folds=20)
+    found = table.query("region == 'v1'").drop(columns="region")
+    pd.testing.assert_frame_equal(found, compare_models(results), atol=1e-5, check_index_type=False)

@@ -75,7 +75,14 @@ def test_notebook_parameters_win_and_unknown_ones_are_errors():
 def test_a_book_has_just_the_chapters_that_apply(study_file):
     own = choose_contents(load_study(study_file()))
     names = [page.rpartition("/")[2] for page in own.notebooks]
-    assert names == ["human_it", "procedure", "reweighting", "whole_networks", "components"]
+    assert names == [
+        "human_it",
+        "procedure",
+        "reweighting",
+        "whole_networks",
+        "comparisons",
+        "components",
+    ]
     assert own.downloads() == []
     assert choose_contents(load_study(), ["alexnet"]).notebooks == ["notebooks/storrs/alexnet"]
     with pytest.raises(InputError, match="Did you mean 'alexnet'"):
@@ -89,7 +96,7 @@ def test_fingerprints_follow_file_contents_and_not_places(study_file, tmp_path):
     before = keys(study_file())
     moved = tmp_path.rename(tmp_path.with_name("moved"))
     assert keys(moved / "study.yml") == before
-    (moved / "net.npz").write_bytes(b"other")
+    np.savez(moved / "net.npz", rdm=np.load(moved / "net.npz")["rdms"][0])
     assert {key.split("/")[0] for key in keys(moved / "study.yml") & before} == {"ceiling"}
 
 

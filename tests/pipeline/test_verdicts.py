@@ -14,15 +14,15 @@ PROFILE = np.array([0.3, 0.5, 0.8, 1.0, 0.4, 1.0])  # five layers, then the whol
 
 
 def result(rng, levels, profile):
-    score = np.outer(profile, levels) + rng.normal(scale=0.004, size=(400, 6, 4))
-    ceiling = np.array([0.4, 0.5]) + np.linspace(-0.03, 0.03, 400)[:, None]
+    score = np.outer(profile, levels) + rng.normal(scale=0.004, size=(1000, 6, 4))
+    ceiling = np.array([0.4, 0.5]) + np.linspace(-0.03, 0.03, 1000)[:, None]
     return xr.Dataset(
         {
             "score": (("bootstrap", "layer", "variant"), score),
             "ceiling": (("bootstrap", "bound"), ceiling),
         },
         {"layer": [*"abcde", "all"], "variant": VARIANTS, "bound": ["lower", "upper"]},
-    ).assign_coords(bootstrap=range(400))
+    ).assign_coords(bootstrap=range(1000))
 
 
 def score_set(trained, untrained, count=9):

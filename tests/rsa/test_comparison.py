@@ -13,7 +13,7 @@ from rsa_utils.rsa.comparison import METHODS, compare_rdms
 def test_comparisons_equal_rsatoolbox_with_and_without_ties(method, levels):
     rng = np.random.default_rng(levels)
     first, second = (rng.integers(levels, size=(count, 66)).astype(float) for count in (3, 4))
-    expected = compare(first, second, {"pearson": "corr"}.get(method, method))
+    expected = compare(first, second, {"pearson": "corr", "cka": "cosine_cov"}.get(method, method))
     np.testing.assert_allclose(compare_rdms(first, second, method), expected, atol=1e-12)
 
 

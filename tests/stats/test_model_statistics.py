@@ -23,6 +23,7 @@ def test_summary_and_p_value_match_the_normal_distribution():
     np.testing.assert_allclose(summary, [1, 2, *stats.norm.interval(0.95, 1, 2)], atol=0.01)
     assert bootstrap.p_greater(sample) == pytest.approx(stats.norm.cdf(-0.5), abs=1e-3)
     assert bootstrap.p_greater(sample, sample) == 1
+    assert bootstrap.p_greater(draws(np.ones(20))) == 1 / 21
 
 
 def test_corrected_variance_equals_rsatoolbox():
@@ -71,12 +72,13 @@ def test_spread_test_equals_enumeration_and_ignores_a_shift():
 
 def test_equivalence_follows_planted_differences():
     noise = np.random.default_rng(0).normal(scale=0.01, size=(100_000, 4))
-    scores = draws(noise + np.array([0, 0.01, 0.075, 0.3])).assign_coords(model=list("abcd"))
+    scores = draws(noise + np.array([0, 0.01, 0.075, 0.3]) + 0.2).assign_coords(model=list("abcd"))
     table = pairwise_equivalence(scores, 0.1).set_index(["first", "second"])
     assert table.loc["a"].equivalent.tolist() == [True, False, False]
     assert table.loc["a"].outside.tolist() == [False, False, True]
     expected = 6 * stats.norm.sf(0.1, 0.075, 0.01 * np.sqrt(2))
     assert table.p["a", "c"] == pytest.approx(expected, rel=0.05)
+    assert set(pairwise_equivalence(draws(noise), 0.1).verdict) == {"inconclusive"}
     assert equivalence_margin(draws(noise[:, 0] + 0.4)) == pytest.approx(0.0196, rel=0.02)
 
 
@@ -94,6 +96,6 @@ def test_skipped_correlation_equals_the_matlab_toolbox():
 
 
 def test_skipped_correlation_copes_with_ties_and_refuses_too_few_points():
-    assert skipped_correlation([1, 2, 3, 4, 5, 6], [2, 4, 6, 8, 10, 12]).r == pytest.approx(1)
-    with pytest.raises(InputError, match="at least 5"):
-        skipped_correlation([1, 2, 3], [1, 3, 2])
+    assert skipped_correlation(range(10), range(0, 20, 2)).r == pytest.approx(1)
+    with pytest.raises(InputError, match="at least 10"):
+        skipped_correlation(range(9), range(9))

@@ -4,33 +4,65 @@ import numpy as np
 import pandas as pd
 import pingouin
 import pytest
+import xarray as xr
 from scipy.stats import ttest_1samp, wilcoxon
 
-from rsa_utils.stats.paired import compare_over_sites, compare_over_splits
+import rsa_utils as rsa
+from rsa_utils.data.simulated_neurons import noisy_trials
+from rsa_utils.stats.paired import compare_encoding_models, compare_over_sites, compare_over_splits
 
-SCORES = pd.DataFrame(np.random.default_rng(0).normal([1.5, 0, 1], size=(20, 3)), columns=[*"abc"])
+SCORES = pd.DataFrame(np.random.default_rng(0).normal(np.arange(6) / 2, size=(20, 6)))
 
 
-def test_sites_get_wilcoxon_with_holms_correction():
-    table = compare_over_sites(SCORES, [("a", "b"), ("a", "c")])
-    p = [wilcoxon(SCORES["a"], SCORES[other]).pvalue for other in "bc"]
-    np.testing.assert_allclose(table["p"], [2 * p[0], p[1]])
-    assert table["difference"][0] == (SCORES["a"] - SCORES["b"]).median()
+def two_models(seed, blurs):
+    """Sites that share three dimensions of tuning, which each model sees through its own noise."""
+    rng = np.random.default_rng(seed)
+    latent, splits = rng.normal(size=(100, 3)), rsa.held_out_splits(100, 10, seed)
+    responses = noisy_trials(rng.normal(size=(50, 3)) @ latent.T, 0.7, seed=seed).mean(axis=2)
+    grams = (rsa.gram_matrix(latent + blur * rng.normal(size=(100, 3))) for blur in blurs)
+    return dict(enumerate(rsa.neural_predictivity(gram, responses, splits) for gram in grams))
+
+
+def test_shared_tuning_fools_a_test_over_sites_but_not_the_default():
+    runs = [two_models(seed, (1, 1)) for seed in range(60)]
+    over_sites = [wilcoxon(*(x.r.mean("split") for x in run.values())).pvalue for run in runs]
+    assert np.mean(np.less(over_sites, 0.05)) > 0.3
+    assert np.mean([compare_encoding_models(run).p[0] < 0.05 for run in runs]) <= 0.07
+    with pytest.raises(rsa.InputError, match="compare_encoding_models"):
+        compare_over_sites(SCORES, [(0, 1)])
+
+
+def test_a_better_model_is_found():
+    (row,) = compare_encoding_models(two_models(0, (0.5, 1))).itertuples()
+    assert 0 < row.low < row.difference < row.high and row.p < 0.01
+
+
+def test_sites_that_disagree_count_even_if_the_splits_agree():
+    r = np.tile(np.random.default_rng(0).normal(size=4000), (5, 1))
+    models = {
+        name: xr.Dataset({"r": (("split", "site"), x), "reliability": ("site", r[0] * np.nan)})
+        for name, x in (("a", r), ("b", 0 * r))
+    }
+    (row,) = compare_encoding_models(models).itertuples()
+    assert row.high - row.difference == pytest.approx(1.96 * np.sqrt(np.pi / 2 / 4000), rel=0.25)
+
+
+def test_models_must_share_their_splits():
+    with pytest.raises(rsa.InputError, match="same sites and splits"):
+        compare_encoding_models({"a": two_models(0, [1])[0], "b": two_models(1, [1])[0]})
 
 
 def test_many_pairs_are_corrected_as_pingouin_does():
-    scores = pd.DataFrame(np.random.default_rng(1).normal(np.arange(6) / 5, size=(20, 6)))
-    pairs = list(combinations(scores, 2))
-    p = [wilcoxon(scores[a], scores[b]).pvalue for a, b in pairs]
+    pairs = list(combinations(SCORES, 2))
+    p = [compare_over_splits(SCORES, [pair], 0.25)["p"][0] for pair in pairs]
     expected = pingouin.multicomp(p, method="holm")[1]
-    np.testing.assert_allclose(compare_over_sites(scores, pairs)["p"], expected)
-    assert compare_over_sites(scores, []).empty
+    np.testing.assert_allclose(compare_over_splits(SCORES, pairs, 0.25)["p"], expected)
+    assert compare_over_splits(SCORES, [], 0.25).empty
 
 
-@pytest.mark.parametrize("scores", [SCORES.assign(b=SCORES["a"]), SCORES[:1]])
-def test_no_evidence_gives_a_p_of_one(scores):
-    assert compare_over_sites(scores, [("a", "b")])["p"][0] == 1
-    assert compare_over_splits(scores, [("a", "b")], 0.25)["p"][0] == 1
+def test_equal_scores_give_a_p_of_one_and_one_split_gives_none():
+    assert compare_over_splits(SCORES, [(0, 0)], 0.25)["p"][0] == 1
+    assert compare_over_splits(SCORES[:1], [(0, 1)], 0.25)["p"].isna().all()
 
 
 def test_overlapping_splits_fool_the_plain_t_test_but_not_the_corrected_one():

@@ -19,9 +19,10 @@ from rsa_utils.rdms import LayeredModel, join_layers
 DISTANCES = ("euclidean", "correlation")
 
 
-def name_of_model(path: Path) -> str:
-    """A folder's name or a file's stem, less a final ``_model``."""
-    return (path.resolve().name if path.is_dir() else path.stem).removesuffix("_model")
+def name_of_model(path: Path, variable: str | None = None) -> str:
+    """A folder's name or a file's stem, less a final ``_model``, and then any ``:variable``."""
+    name = (path.resolve().name if path.is_dir() else path.stem).removesuffix("_model")
+    return f"{name}:{variable}" if variable else name
 
 
 def read_model(

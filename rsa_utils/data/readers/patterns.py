@@ -46,8 +46,8 @@ def stacked_files(files: list[Path], wanted: str | None) -> dict[str, Variable]:
         with naming(file):
             for name, array in (chosen := choose(list_variables(file), wanted or "*", ())).items():
                 rows = layers.setdefault(name if len(chosen) > 1 else file.parent.name, [])
-                rows.append(array.numbers().ravel())
-                if len(rows) != count + 1 or len(rows[-1]) != len(rows[0]):
+                rows.append(np.atleast_1d(array.numbers().squeeze()))
+                if len(rows) != count + 1 or rows[-1].shape != rows[0].shape:
                     raise InputError(f"does not hold the same layers and units as {files[0].name}.")
     labels = LabelList.of("stimulus files", tuple(file.stem for file in files), 0)
     note = f"; in the order {some(labels.values, 100)}"

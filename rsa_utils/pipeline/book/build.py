@@ -1,6 +1,7 @@
 """Build a study's book: compute what is missing, run the notebooks, render the pages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from rsa_utils.pipeline.book.contents import choose_contents
 from rsa_utils.pipeline.book.notebooks import run_notebooks
 from rsa_utils.pipeline.book.render import render_book
 from rsa_utils.pipeline.book.scorecard import collect_claims, page_inserts
+from rsa_utils.pipeline.book.tables import TABLES, write_tables
 from rsa_utils.pipeline.outputs import check_output, replacing, write_table
 from rsa_utils.pipeline.pages.claims import CSV_COLUMNS
 from rsa_utils.pipeline.progress import describe_plan
@@ -21,7 +23,7 @@ from rsa_utils.pipeline.study import Study, load_study
 from rsa_utils.pipeline.watch import paths_in, watch
 from rsa_utils.threads import thread_count
 
-OUTPUTS = ("html", "notebooks", "figures", "claims.csv")
+OUTPUTS = ("html", "notebooks", "figures", "claims.csv", *TABLES)
 
 
 def build_book(
@@ -35,7 +37,7 @@ def build_book(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> None:
-    """Write `out/html`, the executed notebooks, their figures and `claims.csv`.
+    """Write `out/html`, the executed notebooks, their figures, `claims.csv` and the tables.
 
     The arguments are those of `rsa-book build`.
     """
@@ -61,6 +63,7 @@ def build_book(
         run_notebooks(contents.notebooks, parameters, scratch, jobs or thread_count(), True)
         claims = collect_claims(scratch, contents.notebooks)
         write_table(claims[CSV_COLUMNS], scratch / "claims.csv")
+        write_tables(contents, replace(runner, recompute=False).results, scratch)
         render_book(contents, scratch, page_inserts(claims))
     print(f"The book is at {out / 'html' / 'index.html'}")
 

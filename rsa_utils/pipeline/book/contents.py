@@ -41,10 +41,14 @@ class Contents:
         """Everything in the data registry that the pages and their stages can ask for."""
         return sorted({item for module in self._modules() for item in module.downloads(self.study)})
 
+    @property
+    def reads(self) -> list[str]:
+        """The modules of stages that the pages take results from."""
+        listed = (_meta(self.toc, page).get("reads", []) for page in self.notebooks)
+        return list(dict.fromkeys(name for names in listed for name in names))
+
     def _modules(self) -> list[ModuleType]:
-        reads = (_meta(self.toc, page).get("reads", []) for page in self.notebooks)
-        names = dict.fromkeys(name for listed in reads for name in listed)
-        return [import_module(f"rsa_utils.pipeline.stages.{name}") for name in names]
+        return [import_module(f"rsa_utils.pipeline.stages.{name}") for name in self.reads]
 
 
 def choose_contents(study: Study, only: Sequence[str] = ()) -> Contents:

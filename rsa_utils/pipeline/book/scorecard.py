@@ -40,7 +40,10 @@ def page_inserts(claims: pd.DataFrame) -> dict[str, str]:
 
 def _count_verdicts(claims: pd.DataFrame) -> str:
     verdicts = get_args(Verdict.__value__)
-    lines = ["| Paper | Replicates | Differs | Not testable |", "|---|--:|--:|--:|"]
+    lines = [
+        "| Paper | Replicates | Differs | Inconclusive | Not testable |",
+        "|---|--:|--:|--:|--:|",
+    ]
     recipes = claims.recipe.map(", {} recipe".format).where(claims.paper == STORRS, "")
     for (paper, recipe), rows in claims.groupby(["paper", recipes], sort=False):
         counts = (str((rows.verdict == verdict).sum()) for verdict in verdicts)

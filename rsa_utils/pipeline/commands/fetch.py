@@ -5,7 +5,8 @@ from rsa_utils.pipeline.commands import options
 
 def fetch(study: options.StudyName = "full", settings: options.Settings = None) -> None:
     """Download a study's data and weights now, for use with no network later."""
-    from rsa_utils.data.download import cache_folder, fetch_files
+    from rsa_utils.data.cache import cache_folder
+    from rsa_utils.data.download import fetch_files
     from rsa_utils.data.registry import files
     from rsa_utils.pipeline.book.contents import choose_contents
     from rsa_utils.pipeline.study import load_study

@@ -1,6 +1,5 @@
 """`rsa-book fit`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,17 +16,33 @@ if TYPE_CHECKING:
 
 def fit(
     brain: Annotated[
-        Path, Option(metavar="FILE", help="One RDM per subject: FILE, FILE:VARIABLE or a folder.")
-    ],
-    model: Annotated[
-        list[Path], Option(metavar="FILE", help="A model's layer RDMs or features. Repeatable.")
+        list[Path],
+        Option(
+            metavar="FILE", help="One RDM per subject: FILE, FILE:VARIABLE or a folder. Repeatable."
+        ),
     ],
     out: options.Out,
+    model: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A model's layer RDMs or features. Repeatable."),
+    ] = None,
+    hypotheses: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="RDMs that are each a model. Repeatable.")
+    ] = None,
+    control: Annotated[
+        Path | None, Option(metavar="FILE", help="Test what each model adds to this one.")
+    ] = None,
+    compare: Annotated[
+        Literal["spearman", "rho-a", "pearson", "cosine"] | None,
+        Option(case_sensitive=False, help="The score.", show_default="spearman; with ties, rho-a"),
+    ] = None,
     bootstraps: Annotated[int, Option(min=1, max=limits.MAX_BOOTSTRAPS, help="Resamples.")] = 1000,
     folds: Annotated[int, Option(min=1, max=limits.MAX_FOLDS, help="Folds in each.")] = 200,
     test_stimuli: Annotated[int | None, Option(help="Held out.", show_default="a fifth")] = None,
     test_subjects: Annotated[int | None, Option(help="Held out.", show_default="a fifth")] = None,
-    offset: Annotated[bool, Option(help="Fit a free constant beside the weights.")] = True,
+    offset: Annotated[
+        bool | None, Option(help="Fit a free constant.", show_default="with, except for cosine")
+    ] = None,
     resample: Annotated[
         Literal["both", "subjects", "stimuli"], Option(help="What the bootstrap draws.")
     ] = "both",
@@ -47,60 +62,84 @@ def fit(
     dry_run: options.DryRun = False,
 ) -> None:
     """Score models against brain RDMs, with cross-validated reweighting."""
-    from rsa_utils.pipeline import fit_files
-    from rsa_utils.pipeline.outputs import check_output
+    from rsa_utils.pipeline.fit_files import OUTPUTS, fit_outputs, read_splits
+    from rsa_utils.pipeline.outputs import check_output, write_outputs
     from rsa_utils.pipeline.progress import describe_plan
     from rsa_utils.pipeline.readings import rsa_readings
     from rsa_utils.pipeline.runner import Runner, checked
-    from rsa_utils.pipeline.stages.rsa import fits
-    from rsa_utils.pipeline.stages.rsa.brain import read_brain
+    from rsa_utils.pipeline.stages.rsa.file_models import ModelFile, check_names, region_names
+    from rsa_utils.pipeline.stages.rsa.fits import FitPlan, fit_stages, join_blocks
     from rsa_utils.pipeline.store import user_store
     from rsa_utils.pipeline.watch import watch
-    from rsa_utils.rsa.reweighting import reweight
+    from rsa_utils.rsa.reweighting import choose_measure, choose_offset
 
-    brain, paths = brain.absolute(), [path.absolute() for path in model]
-    fit_files.check_names([fits.model_name(path) for path in paths])
-    rdms = read_brain(brain)
-    print(*rsa_readings(brain, paths, distance, components), sep="\n", flush=True)
-    check_out = partial(check_output, out, fit_files.OUTPUTS, [brain, *paths, splits])
-    if splits:
-        if test_stimuli or test_subjects:
-            raise InputError("--splits says what is held out. Leave out the --test options.")
-        given = fit_files.read_splits(splits, rdms)
-        models = [fits.read_matching_model(path, brain, distance, components) for path in paths]
-        check_out()
-        print(f"To compute: {len(given)} given folds for each of {len(models)} models.")
-        if dry_run:
-            return
-        indices = range(len(given))
-        results = {
-            m.name: reweight(rdms, m, given, indices, offset=offset, jobs=jobs) for m in models
+    if not (model or hypotheses):
+        raise InputError("There is nothing to score. Give --model or --hypotheses.")
+    if splits and (test_stimuli or test_subjects):
+        raise InputError("--splits says what is held out. Leave out the --test options.")
+    brains = [path.absolute() for path in brain]
+    given = [(path, False) for path in model or ()] + [(path, True) for path in hypotheses or ()]
+    given += [(control, False)] if control else []
+    files = [
+        (ModelFile(p.absolute(), brains[0], distance, components), apart) for p, apart in given
+    ]
+    inputs = [*brains, *(file.source for file, _ in files), splits]
+    runner = Runner(user_store(), jobs, scheduler, progress=True, inputs=watch(inputs))
+    folders = [out / name for name in region_names(brains)] if len(brains) > 1 else [out]
+    planned = {}
+    for folder, data in zip(folders, brains, strict=True):
+        print(*rsa_readings(data, [file for file, _ in files]), sep="\n", flush=True)
+        models = [each for file, apart in files for each in file.inputs(data, apart)]
+        check_names(each.name for each in models)
+        measure = choose_measure(compare, any(each.tied for each in models))
+        sizes = test_stimuli, test_subjects, resample
+        replayed = read_splits(splits, data) if splits else ()
+        plan = FitPlan(folds, choose_offset(offset, measure), seed, *sizes, measure, replayed)
+        planned[folder] = {
+            each.name: fit_stages(
+                data,
+                each,
+                plan,
+                len(replayed) or bootstraps,
+                control=models[-1] if control and each is not models[-1] else None,
+                estimate=not splits,
+                compact=False,
+            )
+            for each in models
         }
-    else:
-        plan = fits.FitPlan(folds, offset, seed, test_stimuli, test_subjects, resample)
-        inputs = [fits.file_model(path, brain, distance, components) for path in paths]
-        blocks = {
-            m.name: fits.fit_stages(brain, m, plan, bootstraps, compact=False) for m in inputs
-        }
-        runner = Runner(user_store(), jobs, scheduler, progress=True, inputs=watch(brain, paths))
-        missing = checked(runner.plan(stage for stages in blocks.values() for stage in stages))
-        check_out()
-        print(describe_plan(missing), flush=True)
-        if dry_run:
-            return
-        runner.compute(missing)
-        results = {name: fits.join_blocks(runner.results(s), name) for name, s in blocks.items()}
-    _report(fit_files.write_fit(results, out), next(iter(results.values())))
-    print(f"Wrote scores.csv, summary.csv, weights.csv and scores.png to {out}")
+    missing = checked(runner.plan(s for by in planned.values() for fit in by.values() for s in fit))
+    for folder in folders:
+        check_output(folder, OUTPUTS, inputs)
+    why = ", because a model has ties" if measure == "rho-a" and not compare else ""
+    print(
+        f"Models and the ceiling are scored by {measure}{why}.",
+        describe_plan(missing),
+        sep="\n",
+        flush=True,
+    )
+    if dry_run:
+        return
+    runner.compute(missing)
+    for folder, fits in planned.items():
+        results = {name: join_blocks(runner.results(stages), name) for name, stages in fits.items()}
+        write_outputs(folder, outputs := fit_outputs(results))
+        _report(outputs["summary.csv"], outputs["comparisons.csv"], next(iter(results.values())))
+        print(f"Wrote {', '.join(OUTPUTS)} to {folder}")
 
 
-def _report(summary: pd.DataFrame, result: xr.Dataset) -> None:
-    from rsa_utils.stats.bootstrap import has_signal
+def _report(summary: pd.DataFrame, tests: pd.DataFrame, result: xr.Dataset) -> None:
+    from rsa_utils.stats.bootstrap import ALPHA, has_signal
 
-    whole = summary.loc[summary.layer == "all", ["model", "variant", "mean", "low", "high"]]
+    columns = ["model", "variant", "estimate", "mean", "low", "high"]
+    whole = summary.loc[summary.layer == "all", columns].dropna(axis=1, how="all")
     print(whole.to_string(index=False, float_format="{:.3f}".format))
+    if len(pairs := tests[tests.test.isin(["models", "control"])]):
+        found = pairs[pairs.p < ALPHA].drop(columns="test")
+        print(f"{len(found)} of {len(pairs)} tests are significant. Any others are inconclusive.")
+        if len(found):
+            print(found.to_string(index=False, float_format="{:.3f}".format, max_rows=30))
     if not has_signal(result.ceiling):
-        print("These data hold no reliable signal: the lower ceiling is not clearly above zero.")
+        print("The lower ceiling's 95% interval includes zero, so no share of it is given.")
     if redraws := int(result.redraws.sum()):
         print(f"{redraws} draws had too few distinct stimuli or subjects, and were redrawn.")
     if (share := summary.zero_weights.max()) > 0:

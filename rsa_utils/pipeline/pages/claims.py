@@ -1,12 +1,14 @@
 """A paper's claim, set beside the recomputed result and judged by a stated rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Literal
+from typing import Final, Literal
 
-type Verdict = Literal["replicates", "differs", "not testable on this data"]
+type Verdict = Literal["replicates", "differs", "inconclusive", "not testable on this data"]
+type Outcome = bool | Literal["inconclusive"] | None
 
+INCONCLUSIVE: Final = "inconclusive"
 STORRS = "Storrs et al. 2020"
 YAMINS = "Yamins et al. 2014"
 NOT_TESTABLE: Verdict = "not testable on this data"
@@ -37,11 +39,24 @@ class Claim:
     rule: str
 
 
-def judge(holds: bool | None) -> Verdict:
+def judge(holds: Outcome) -> Verdict:
     """The verdict for a rule's outcome. None means that the rule could not be applied."""
     if holds is None:
         return NOT_TESTABLE
+    if holds == INCONCLUSIVE:
+        return INCONCLUSIVE
     return "replicates" if holds else "differs"
+
+
+def all_of(outcomes: Iterable[Outcome]) -> Outcome:
+    """The outcome of a claim that needs each of these. One that fails settles it.
+
+    >>> all_of([True, INCONCLUSIVE]), all_of([INCONCLUSIVE, False]), all_of([])
+    ('inconclusive', False, None)
+    """
+    found = set(outcomes) or {None}
+    order: tuple[Outcome, ...] = (None, False, INCONCLUSIVE, True)
+    return next(outcome for outcome in order if outcome in found)
 
 
 def claim_card(judged: Sequence[Claim], link: str = "", with_rule: bool = False) -> str:

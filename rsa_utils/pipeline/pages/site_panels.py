@@ -7,6 +7,7 @@ import pandas as pd
 from rsa_utils.encoding.design import Design
 from rsa_utils.encoding.predictivity import LOW_RELIABILITY
 from rsa_utils.pipeline.pages.chapter import Chapter
+from rsa_utils.pipeline.pages.claims import INCONCLUSIVE, Outcome, all_of
 from rsa_utils.pipeline.stages.encoding.populations import encoding_settings, study_regression
 from rsa_utils.pipeline.stages.encoding.results import PopulationScores
 from rsa_utils.pipeline.text import join_words
@@ -36,13 +37,13 @@ def say_data(chapter: Chapter, scores: PopulationScores) -> None:
     left_out = scores.own.sizes["site"] - scores.sites
     text = "**Data: {data}.**" + (" Note that {caveat}." if caveat else "")
     if not scores.sites:
-        text += " No site is reliable, so these data hold no signal to explain. Scores are r."
+        text += " No site has a reliability above 0, so scores are r."
     elif not scores.has_trials:
         text += " Without repeated trials there is no reliability to divide by, so scores are r."
     elif left_out:
         text += " Sites left out for a reliability at or below 0: {left_out}."
     if scores.has_trials and scores.own["reliability"].median() < LOW_RELIABILITY:
-        text += " These data hold almost no reliable signal, so trust r and not the percentages."
+        text += " The median reliability is very low, so trust r and not the percentages."
     chapter.say(text, data=scores.data, caveat=caveat, left_out=left_out)
 
 
@@ -109,27 +110,30 @@ def show_bars(chapter: Chapter, scores: PopulationScores, name: str) -> None:
 
 
 def show_tests(chapter: Chapter, tests: pd.DataFrame, test: str) -> None:
-    """A table from `compare_over_sites` or `compare_over_splits`."""
+    """A table from `compare_encoding_models` or `compare_over_splits`."""
     if tests.empty:
         chapter.left_out("The table of paired tests", "there are no two models to compare")
         return
     shown = tests.rename(columns=str.capitalize).drop(columns="P")
     shown["p"] = [f"{p:.2g}" for p in tests["p"]]
-    caption = f"The first's score minus the second's. Two-sided {test}, with Holm's correction."
+    interval = ", with its 95% interval" if "low" in tests else ""
+    caption = f"The first's score minus the second's{interval}. Two-sided {test}, Holm-corrected."
     chapter.table(shown, caption, digits=2)
 
 
-def wins(tests: pd.DataFrame, first: str | None, others: Sequence[str | None]) -> bool | None:
-    """Whether `first` is significantly above all `others`. None if a pair was not tested."""
+def wins(tests: pd.DataFrame, first: str | None, others: Sequence[str | None]) -> Outcome:
+    """Whether `first` is significantly above all `others`, or below any. None if not tested."""
     return contest(tests, first, others, "")[1]
 
 
 def contest(
     tests: pd.DataFrame, first: str | None, others: Sequence[str | None], scores: str
-) -> tuple[str, bool | None]:
+) -> tuple[str, Outcome]:
     """The text `scores` with the p-values of `first` against `others`, and whether it `wins`."""
     rows = tests[(tests["first"] == first) & tests["second"].isin(others)]
     if not others or len(rows) < len(others):
         return scores, None
+    signs = zip(rows["difference"] > 0, rows["p"] < 0.05, strict=True)
+    outcomes: list[Outcome] = [above if clear else INCONCLUSIVE for above, clear in signs]
     p_values = join_words(f"{p:.2g}" for p in rows["p"])
-    return f"{scores}; p = {p_values}", bool(((rows["difference"] > 0) & (rows["p"] < 0.05)).all())
+    return f"{scores}; p = {p_values}", all_of(outcomes)

@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 
 from rsa_utils.pipeline.pages.chapter import Chapter
 from rsa_utils.pipeline.pages.claims import Claim
-from rsa_utils.rsa.scores import ScoreSet
+from rsa_utils.rsa.comparison import TITLES
+from rsa_utils.rsa.scores import ScoreSet, measure_of
 from rsa_utils.stats.bootstrap import has_signal
 
 
 def introduce(chapter: Chapter, scores: ScoreSet) -> None:
     """Say which data, sizes and recipe a page rests on, and whether the data hold any signal."""
-    lower, upper = scores.ceiling.mean("bootstrap").values
+    lower, upper = scores.first.get("ceiling_estimate", scores.ceiling.mean("bootstrap")).values
     chapter.say(
         "**This page rests on:** {data}; the {recipe} [recipe](procedure.ipynb). Models: {models}. "
-        "The noise ceiling is {lower:.3f} to {upper:.3f}.",
+        "Scores are by {measure}, and the noise ceiling is {lower:.3f} to {upper:.3f}.",
+        measure=TITLES[measure_of(scores.first)],
         data=scores.data,
         recipe=scores.recipe,
         models=list(scores.models),
@@ -22,8 +24,8 @@ def introduce(chapter: Chapter, scores: ScoreSet) -> None:
     )
     if not has_signal(scores.ceiling):
         chapter.say(
-            "**These data hold no reliable signal:** the lower ceiling is not clearly above zero. "
-            "Reaching it means nothing, and no percentage of it is given."
+            "**The lower ceiling's 95% interval includes zero.** So reaching it shows nothing, and "
+            "no percentage of it is given."
         )
 
 

@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from rsa_utils.data.readers import split_variable
+from rsa_utils.data.readers.model_files import name_of_model
 from rsa_utils.data.recording_sets import RECORDING_SETS
 from rsa_utils.errors import suggest
 from rsa_utils.models.catalogue import NetworkSpec
@@ -55,9 +57,10 @@ class EncodingSettings(Settings):
     it_rdms: list[Literal["kriegeskorte92_monkey", "hvm_fixture"]] = Field(default_factory=list)
     controls: list[ControlName] = Field(default_factory=lambda: list(CONTROLS))
     networks: list[NetworkSpec] = Field(default_factory=list)
+    features: list[UserPath] = Field(default_factory=list)
     replication_networks: PositiveInt | None = None
     image_size: int | None = Field(None, ge=32, le=1024)
-    regression: Literal["pls", "ridge"] = "pls"
+    regression: Literal["pls", "ridge"] = "ridge"
     pls_components: PositiveInt = 25
     repeats: int = Field(10, ge=2, le=MAX_REPEATS)
     search: SearchSettings | None = None
@@ -69,11 +72,21 @@ class EncodingSettings(Settings):
             return {**value, "recordings": [value["recordings"]]}
         return value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _components_ask_for_pls(cls, value: Any) -> Any:
+        return (
+            {"regression": "pls", **value}
+            if isinstance(value, dict) and "pls_components" in value
+            else value
+        )
+
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         models = [network.title for network in self.networks] + [CONTROLS[c] for c in self.controls]
+        models += [name_of_model(*split_variable(path)) for path in self.features]
         if not models:
-            raise ValueError("list at least one model under `controls` or `networks`")
+            raise ValueError("list at least one model under `controls`, `networks` or `features`")
         if self.search and not self.controls:
             raise ValueError("`search` compares HMO with `controls`, so list at least one")
         extra = [spec for spec in self.replications if spec not in self.recordings]

@@ -11,6 +11,7 @@ from rsa_utils.data.rdm_sets import RDM_SETS
 from rsa_utils.errors import suggest
 from rsa_utils.models.catalogue import NetworkSpec
 from rsa_utils.pipeline.settings.paths import UserPath, resolve_path
+from rsa_utils.rsa.comparison import Measure
 from rsa_utils.validation import Settings
 
 type Bootstraps = Annotated[int, Field(ge=2, le=limits.MAX_BOOTSTRAPS)]
@@ -38,6 +39,11 @@ class Brain(Settings):
     data: Annotated[str | Path, _name_or_path(*RDM_SETS)]
     distance: Literal["correlation", "cosine", "crossnobis", "euclidean", "mahalanobis"]
 
+    @property
+    def normalised(self) -> bool:
+        """Whether activation patterns are centred and scaled, to match this distance."""
+        return self.distance in ("correlation", "cosine")
+
     @model_validator(mode="after")
     def _distance_is_the_data_sets(self) -> Self:
         if isinstance(self.data, str) and RDM_SETS[self.data].distance != self.distance:
@@ -59,6 +65,7 @@ class RSASettings(Sizes):
     """See docs/studies.md for each setting."""
 
     brain: Brain
+    regions: list[Brain] = Field(default_factory=list)
     stimuli: Annotated[str | Path, _name_or_path("kriegeskorte92", "cichy92")] | None = None
     reference_images: Annotated[str | Path, _name_or_path("caltech101")] | None = None
     reference_count: PositiveInt | None = None
@@ -67,17 +74,25 @@ class RSASettings(Sizes):
     networks: list[NetworkSpec] = Field(default_factory=list)
     untrained: bool = True
     models: list[UserPath] = Field(default_factory=list)
+    hypotheses: list[UserPath] = Field(default_factory=list)
+    control: UserPath | None = None
+    compare: Measure | None = None
     resample: Literal["both", "subjects", "stimuli"] = "both"
     test_stimuli: PositiveInt | None = None
     test_subjects: PositiveInt | None = None
-    offset: bool = True
+    offset: bool | None = None
     recipe_comparison: Sizes | None = None
     paper_data: Sizes | None = None
 
     @property
-    def normalised(self) -> bool:
-        """Whether activation patterns are centred and scaled, to match the brain's distance."""
-        return self.brain.distance in ("correlation", "cosine")
+    def brains(self) -> list[Brain]:
+        """The study's brain, and then its further regions."""
+        return [self.brain, *self.regions]
+
+    @property
+    def files(self) -> list[Path]:
+        """Every model that is given as a file."""
+        return [*self.models, *self.hypotheses, *([self.control] if self.control else [])]
 
     @model_validator(mode="after")
     def _networks_can_run(self) -> Self:

@@ -20,6 +20,7 @@ encoding:
   it_rdms: [kriegeskorte92_monkey, hvm_fixture]
   networks: [resnet18, mobilenet_v2, resnet50, densenet201, vgg16, inception_resnet_v2]
   image_size: 112
+  regression: pls  # the paper's recipe
   repeats: 10
   search:
     candidates: 700

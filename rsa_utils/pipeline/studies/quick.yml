@@ -23,6 +23,7 @@ encoding:
   networks: [resnet18, mobilenet_v2]
   replication_networks: 1
   image_size: 112
+  regression: pls  # the paper's recipe
   repeats: 10
   search:
     candidates: 12

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rsa_utils.rsa.kernels.products import add_rows, aligned_zeros
-from rsa_utils.rsa.kernels.ranks import make_judge, score
 from rsa_utils.rsa.kernels.simd import entry, kernel, padded
+from rsa_utils.rsa.kernels.similarity import make_judge, score
 
 CONSTANT = 1e-24  # the share of a squared length that rounding leaves after centring
 
@@ -23,6 +23,7 @@ class Folds(NamedTuple):
     roots: np.ndarray  # (pair,) the roots of the pairs' copies
     stimuli: int
     offset: bool
+    measure: int
 
 
 @kernel
@@ -63,6 +64,7 @@ def prepare_folds(
     held_stimuli: np.ndarray,
     held_subjects: np.ndarray,
     offset: bool,
+    measure: int,
 ) -> tuple[Folds, np.ndarray, np.ndarray]:
     """The folds, each one's judge (fold, test pair), and its two ceilings (fold, 2).
 
@@ -81,6 +83,7 @@ def prepare_folds(
         np.sqrt(pair_copies),
         stimuli,
         offset,
+        measure,
     )
     judges, ceilings = np.empty(folds.test_pairs.shape), np.empty((count, 2))
     # Sums rank as means do, and keep exact ties.
@@ -98,11 +101,11 @@ def prepare_folds(
         _set_target(folds, fold, training, subject_copies[fitted].sum())
         pairs = folds.test_pairs[fold]
         copies = pair_copies[pairs]
-        judge = make_judge(take(brain, tested, pairs), subject_copies[tested], copies)
+        judge = make_judge(take(brain, tested, pairs), subject_copies[tested], copies, measure)
         for n in range(len(judge)):
             judges[fold, n] = judge[n]
-        ceilings[fold, 0] = score(training[pairs], judge, copies)
-        ceilings[fold, 1] = score(everyone[pairs], judge, copies)
+        ceilings[fold, 0] = score(training[pairs], judge, copies, measure)
+        ceilings[fold, 1] = score(everyone[pairs], judge, copies, measure)
     return folds, judges, ceilings
 
 

@@ -1,4 +1,4 @@
-"""Spearman correlations over distinct pairs, each of which stands for several tied copies."""
+"""Ranks of distinct pairs, each of which stands for several tied copies."""
 
 import numpy as np
 
@@ -20,8 +20,8 @@ _CROWDED = 32  # values sharing a bucket with the average value, past which buck
 
 
 @loose_kernel
-def unit_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """Centred mid-ranks r with `sum(copies * r**2) == 1`, or zeros if the values are all equal."""
+def centred_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Ranks with ties at their mean, less the mean rank. Value n occurs `copies[n]` times."""
     count = len(copies)
     ranks = _count_below(values, copies) if count <= FEW else _sort_below(values, copies)
     everything = 0.0
@@ -30,35 +30,9 @@ def unit_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:
     tied = np.zeros(int(everything), np.float32)  # equal values have equally many below them
     for n in range(count):
         tied[np.uintp(ranks[n])] += copies[n]
-    square = 0.0
     for n in range(count):
         ranks[n] += (tied[np.uintp(ranks[n])] - everything) / 2
-    for n in range(count):
-        square += copies[n] * ranks[n] ** 2
-    scale = 1 / np.sqrt(square) if square > 0 else 0.0
-    for n in range(count):
-        ranks[n] *= scale
-    return ranks[:count]
-
-
-@kernel
-def make_judge(subjects: np.ndarray, subject_copies: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """The vector whose product with `unit_ranks` is the mean correlation with these subjects."""
-    judge, everyone = np.zeros(len(copies)), subject_copies.sum()
-    for s in range(len(subjects)):
-        ranks, share = unit_ranks(subjects[s], copies), subject_copies[s] / everyone
-        for n in range(len(copies)):
-            judge[n] += share * copies[n] * ranks[n]
-    return judge
-
-
-@loose_kernel
-def score(prediction: np.ndarray, judge: np.ndarray, copies: np.ndarray) -> float:
-    """The prediction's mean Spearman correlation with the judge's subjects."""
-    ranks, correlation = unit_ranks(prediction, copies), 0.0
-    for n in range(len(judge)):
-        correlation += ranks[n] * judge[n]
-    return correlation
+    return ranks
 
 
 @loose_kernel

@@ -7,14 +7,13 @@ network; how often each of those had no positive weight; and the weights.
 import numpy as np
 
 from rsa_utils.rsa.kernels import nnls
-from rsa_utils.rsa.kernels.component_fits import fit_components
 from rsa_utils.rsa.kernels.component_rdms import predict
 from rsa_utils.rsa.kernels.elimination import factor_space
 from rsa_utils.rsa.kernels.fits import empty_design, fit_folds, normal_equations
 from rsa_utils.rsa.kernels.folds import Folds, take
 from rsa_utils.rsa.kernels.products import add_rows, aligned_zeros
-from rsa_utils.rsa.kernels.ranks import score
 from rsa_utils.rsa.kernels.simd import LANES, entry, kernel, padded
+from rsa_utils.rsa.kernels.similarity import score
 
 
 def score_fixed_layers(
@@ -41,40 +40,34 @@ def _score_fixed(
     scores, unfitted, rows = np.zeros(len(rdms) + 1), np.zeros(len(rdms) + 1), np.arange(len(rdms))
     for fold, pairs in enumerate(folds.test_pairs):
         predictions, copies = take(rdms, rows, pairs), pair_copies[pairs]
-        _score_fold(predictions, weights[fold, :layers], judges[fold], copies, scores, unfitted)
+        own = weights[fold, :layers]
+        _score_fold(predictions, own, judges[fold], copies, folds.measure, scores, unfitted)
     return scores, unfitted
 
 
-def score_fitted_layers(
-    coordinates: np.ndarray, folds: Folds, judges: np.ndarray, pair_copies: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The two-level fit of `coordinates` (layer, stimulus, component).
-
-    The summed weights of the components (layer, component) follow those of the layers.
-    """
-    within = np.array([fit_components(points, folds) for points in coordinates])
-    scores, unfitted, weights = _score_second_level(coordinates, within, folds, judges, pair_copies)
-    return scores, unfitted, weights, within.sum(axis=1)[:, : coordinates.shape[2]]
-
-
 @entry
-def _score_second_level(
+def score_fitted_layers(
     coordinates: np.ndarray,
     within: np.ndarray,
+    fixed: np.ndarray,
     folds: Folds,
     judges: np.ndarray,
     pair_copies: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    layers = len(coordinates)
-    width = padded(layers + 1)
+    """The second level, over `coordinates` (layer, stimulus, component) and `fixed` (rdm, pair).
+
+    `within` (layer, fold, component) has the first level's weights.
+    """
+    layers, count = len(coordinates), len(coordinates) + len(fixed)
+    width = padded(count + 1)
     gram, moment = aligned_zeros(width, width), np.zeros(width)
     factor = factor_space(gram)
-    scores, unfitted, summed = np.zeros(layers + 1), np.zeros(layers + 1), np.zeros(layers)
+    scores, unfitted, summed = np.zeros(count + 1), np.zeros(count + 1), np.zeros(count)
     weights, fitted = np.zeros(width), np.empty(folds.train_pairs.shape[1] + 2 * LANES)
-    predictions = aligned_zeros(layers, padded(folds.test_pairs.shape[1]) + 2 * LANES)
+    predictions = aligned_zeros(count, padded(folds.test_pairs.shape[1]) + 2 * LANES)
     for fold, pairs in enumerate(folds.test_pairs):
         roots = folds.roots[folds.train_pairs[fold]]
-        design = empty_design(roots, layers)
+        design = empty_design(roots, count)
         for layer in range(layers):
             points, own = coordinates[layer], within[layer, fold]
             active = np.flatnonzero(own)
@@ -83,12 +76,16 @@ def _score_second_level(
             predict(points, own, active, folds.test_stimuli[fold], predictions[layer])
             for pair, root in enumerate(roots):
                 design[pair, layer] = root * fitted[pair]
-        normal_equations(design, layers, folds.targets[fold], folds.offset, gram, moment)
-        nnls.solve(gram[:layers], moment, folds.norms[fold], weights, factor)
-        _score_fold(
-            predictions, weights[:layers], judges[fold], pair_copies[pairs], scores, unfitted
-        )
-        for layer in range(layers):
+        for row, rdm in enumerate(fixed):
+            for n, pair in enumerate(folds.train_pairs[fold]):
+                design[n, layers + row] = roots[n] * rdm[pair]
+            for n, pair in enumerate(pairs):
+                predictions[layers + row, n] = rdm[pair]
+        normal_equations(design, count, folds.targets[fold], folds.offset, gram, moment)
+        nnls.solve(gram[:count], moment, folds.norms[fold], weights, factor)
+        judge, copies = judges[fold], pair_copies[pairs]
+        _score_fold(predictions, weights[:count], judge, copies, folds.measure, scores, unfitted)
+        for layer in range(count):
             summed[layer] += weights[layer]
     return scores, unfitted, summed
 
@@ -99,12 +96,13 @@ def _score_fold(
     weights: np.ndarray,
     judge: np.ndarray,
     copies: np.ndarray,
+    measure: int,
     scores: np.ndarray,
     unfitted: np.ndarray,
 ) -> None:
     for row in range(len(predictions)):
-        scores[row] += score(predictions[row], judge, copies)
+        scores[row] += score(predictions[row], judge, copies, measure)
     combined = np.zeros(predictions.shape[1])
     add_rows(combined, predictions, np.arange(len(weights)), weights)
-    scores[-1] += score(combined, judge, copies)
+    scores[-1] += score(combined, judge, copies, measure)
     unfitted[-1] += not weights.any()

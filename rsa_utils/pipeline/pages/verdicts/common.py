@@ -1,6 +1,6 @@
 """What the rules share."""
 
-from rsa_utils.pipeline.pages.claims import STORRS, Claim, judge
+from rsa_utils.pipeline.pages.claims import STORRS, Claim, Outcome, judge
 from rsa_utils.rsa.scores import ScoreSet
 
 
@@ -10,14 +10,14 @@ def judged(
     claim: str,
     published: str,
     rule: str,
-    outcome: tuple[str, bool | None] | None,
+    outcome: tuple[str, Outcome] | None,
 ) -> Claim:
     """A claim with its `outcome`: the recomputed value, and whether the rule holds.
 
     None stands for a study with too few networks to apply the rule.
     """
     recomputed, holds = outcome or ("too few networks in this study", None)
-    verdict = judge(None if holds is None else bool(holds))
+    verdict = judge(holds)
     return Claim(
         STORRS, figure, claim, published, recomputed, scores.data, scores.recipe, verdict, rule
     )

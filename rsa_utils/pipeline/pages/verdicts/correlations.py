@@ -4,15 +4,17 @@ import pandas as pd
 
 from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
 from rsa_utils.models.published import published_values
-from rsa_utils.pipeline.pages.claims import Claim
+from rsa_utils.pipeline.pages.claims import INCONCLUSIVE, Claim, Outcome
 from rsa_utils.pipeline.pages.verdicts.common import judged
 from rsa_utils.pipeline.text import p_text
 from rsa_utils.rsa.scores import ScoreSet
 from rsa_utils.stats.bootstrap import ALPHA
 from rsa_utils.stats.whole_networks import MIN_FOR_CORRELATION, Relation, depth_correlation, relate
 
-_WEAK = f"It needs {MIN_FOR_CORRELATION} networks, and with so few it is weak evidence."
-_NO_RELATION = f"The skipped correlation's 95% interval includes zero. {_WEAK}"
+_NO_RELATION = (
+    "It differs if Pearson's correlation is significant. So few networks cannot show that there "
+    f"is no relation, so it is otherwise inconclusive. It needs {MIN_FOR_CORRELATION} networks."
+)
 # The paper's skipped correlations with each metric, for raw and for fitted networks.
 _METRICS = {
     "ImageNet top-5 accuracy (%)": ("8a", "ImageNet accuracy", -0.38, 0.32),
@@ -33,10 +35,10 @@ def depth_claims(scores: ScoreSet) -> list[Claim]:
     claims = []
     for variant, published in (("fitted", "r = 0.20, p = 0.61"), ("raw", "r = -0.07, p = 0.86")):
         found = depth_correlation(scores, variant)
-        outcome = found and (f"r = {found[0]:.2f}, {p_text(found[1])}", found[1] >= ALPHA)
+        holds: Outcome = False if found and found[1] < ALPHA else INCONCLUSIVE
+        outcome = found and (f"r = {found[0]:.2f}, {p_text(found[1])}", holds)
         text = f"Depth does not predict the score of {variant} networks"
-        rule = f"Pearson's correlation has p ≥ 0.05. {_WEAK}"
-        claims.append(judged(scores, "5", text, published, rule, outcome))
+        claims.append(judged(scores, "5", text, published, _NO_RELATION, outcome))
     return claims
 
 
@@ -49,8 +51,8 @@ def twin_claims(scores: ScoreSet) -> list[Claim]:
             "7b",
             "Raw networks that score well untrained also do when trained",
             "r = 0.49 [0.16, 0.96]",
-            "The skipped correlation's 95% interval lies above zero.",
-            (str(raw), raw.correlation.low > 0) if raw.correlation else None,
+            "The 95% interval of Pearson's r lies above zero. Across zero, it is inconclusive.",
+            _positive(raw),
         ),
         judged(
             scores,
@@ -80,5 +82,13 @@ def metric_claims(scores: ScoreSet) -> list[Claim]:
     ]
 
 
-def _unrelated(relation: Relation) -> tuple[str, bool] | None:
-    return (str(relation), not relation.correlation.significant) if relation.correlation else None
+def _positive(relation: Relation) -> tuple[str, Outcome] | None:
+    if not relation.correlation:
+        return None
+    _, low, high = relation.correlation
+    return str(relation), INCONCLUSIVE if low <= 0 <= high else bool(low > 0)
+
+
+def _unrelated(relation: Relation) -> tuple[str, Outcome] | None:
+    found = _positive(relation)
+    return found and (found[0], INCONCLUSIVE if found[1] == INCONCLUSIVE else False)

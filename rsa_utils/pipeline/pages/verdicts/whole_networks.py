@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from rsa_utils.pipeline.pages.claims import Claim
+from rsa_utils.pipeline.pages.claims import INCONCLUSIVE, Claim, Outcome, all_of
 from rsa_utils.pipeline.pages.verdicts.common import judged
 from rsa_utils.pipeline.text import p_text
 from rsa_utils.rsa.scores import ScoreSet
@@ -92,7 +92,7 @@ def _gain_claims(scores: ScoreSet) -> list[Claim]:
             "The share of explainable variance that trained, fitted networks explain",
             "48%",
             "This is a size, which other subjects and images cannot confirm or refute.",
-            ("no reliable signal" if pd.isna(share) else f"{share:.0%}", None),
+            ("not given: the ceiling may be zero" if pd.isna(share) else f"{share:.0%}", None),
         )
     ]
     for step, (text, published) in _PUBLISHED_GAINS.items():
@@ -127,18 +127,30 @@ def _sameness_claims(scores: ScoreSet) -> list[Claim]:
         claim(
             "Trained and fitted networks are equivalent",
             "all 36 pairs",
-            "Every pair passes the Bonferroni-corrected equivalence test.",
+            "Every pair passes the Bonferroni-corrected equivalence test. If some are undecided "
+            "and none lies outside the margin, it is inconclusive.",
             None
             if after is None
-            else (f"{after.equivalent.sum()} of {len(after)} pairs", after.equivalent.all()),
+            else (f"{after.equivalent.sum()} of {len(after)} pairs", _alike(after)),
         ),
         claim(
             "Some trained but unfitted networks differ by more than the margin",
             "8 of 36 pairs significantly outside it",
-            "At least one pair lies significantly outside the margin (Bonferroni-corrected).",
-            None if before is None else (_outside(before), before.outside.any()),
+            "At least one pair lies significantly outside the margin (Bonferroni-corrected). If "
+            "none does and some are undecided, it is inconclusive.",
+            None if before is None else (_outside(before), _unlike(before)),
         ),
     ]
+
+
+def _alike(pairs: pd.DataFrame) -> Outcome:
+    return all_of(
+        pairs.verdict.map({"equivalent": True, "differ": False, INCONCLUSIVE: INCONCLUSIVE})
+    )
+
+
+def _unlike(pairs: pd.DataFrame) -> Outcome:
+    return INCONCLUSIVE if (alike := _alike(pairs)) == INCONCLUSIVE else not alike
 
 
 def _outside(pairs: pd.DataFrame) -> str:

@@ -1,43 +1,44 @@
-"""Stages that predict a file of responses from a file of features, as `rsa-book encode` does."""
+"""Stages that predict a file of responses from files of features, as `rsa-book encode` does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
 from rsa_utils import encoding, limits
-from rsa_utils.data.readers import split_variable
+from rsa_utils.data.readers.patterns import Patterns
 from rsa_utils.data.recording_files import read_responses
 from rsa_utils.encoding.predictivity import MIN_TEST_IMAGES
 from rsa_utils.encoding.splits import check_splits
-from rsa_utils.errors import InputError
-from rsa_utils.labels import Rows, align, are_row_numbers
-from rsa_utils.pipeline.encode_files import read_features, read_groups, read_splits
+from rsa_utils.errors import InputError, naming
+from rsa_utils.labels import Rows, align, are_row_numbers, count_of, repeated
+from rsa_utils.pipeline.encode_files import FeatureFile, read_groups, read_splits
 from rsa_utils.pipeline.progress import paragraph
 from rsa_utils.pipeline.stage import Stage, file_inputs
 from rsa_utils.responses import as_trials
 
-GRAM_COPIES = 2.5  # images x images matrices that are alive at once
+GRAM_COPIES = {"pls": 3, "ridge": 4}  # images x images matrices that are alive at once
 
 
 @dataclass(frozen=True)
 class EncodingJob:
-    """Checked input: a stage for each split, the sites' reliability, and what to tell the user."""
+    """Checked input: a stage for each model, its scores' labels, and what to tell the user."""
 
-    stages: list[Stage]
-    reliability: np.ndarray
-    notes: list[str] = field(default_factory=list)
+    stages: dict[str, Stage]
+    labels: dict[str, Sequence[str] | np.ndarray]
+    notes: list[str]
 
-    def scores(self, results: Sequence[xr.Dataset]) -> xr.Dataset:
-        """``r`` (split, site) and ``reliability`` (site), from the results of `stages`."""
-        return xr.concat(results, "split").assign(reliability=("site", self.reliability))
+    def scores(self, results: Sequence[xr.Dataset]) -> dict[str, xr.Dataset]:
+        """Each model's `neural_predictivity`, from the results of `stages`."""
+        labelled = (result.assign_coords(self.labels) for result in results)
+        return dict(zip(self.stages, labelled, strict=True))
 
 
 def plan_encoding(
-    features: str,
+    features: Sequence[FeatureFile],
     responses: str,
     regression: encoding.Regression,
     repeats: int = 10,
@@ -46,102 +47,106 @@ def plan_encoding(
     splits: Path | None = None,
 ) -> EncodingJob:
     """Read and check the files, each ``FILE`` or ``FILE:VARIABLE``, and draw or replay splits."""
-    patterns = read_features(features)
-    recorded, _ = read_responses(responses, patterns.rows)
-    if recorded.stimuli:  # whose labels may tell the features' axes in turn
-        patterns = read_features(features, recorded.stimuli)
-    sides = (f"the features ({patterns.reading})", f"the responses ({recorded.reading})")
-    match = align(patterns.rows, recorded.rows, sides, skip_row_numbers=True)
-    readings = [
-        paragraph(features, patterns.reading),
-        paragraph(responses, f"{recorded.reading}\nMatched to the features {match.how}."),
-    ]
-    units, trials = patterns.values, as_trials(recorded.values.swapaxes(0, 1))
-    limits.check_memory(GRAM_COPIES * 8 * len(units) ** 2, f"Fitting {len(units):,} images")
-    if match.order != sorted(match.order):
-        units = units[match.order]
-    together, notes = _copies(units)
+    for name in repeated([file.name for file in features]):
+        raise InputError(f"Several files of features are called {name!r}. Rename one.")
+    recorded, sites = read_responses(responses, features[0].read().rows)
+    images, notes = recorded.rows, [paragraph(responses, recorded.reading)]
+    count, grams, copies = count_of(images), {}, []
+    for file in features:
+        patterns = file.read(images)
+        sides = f"the features ({patterns.reading})", f"the responses ({recorded.reading})"
+        match = align(patterns.rows, images, sides, skip_row_numbers=True)
+        grams[file.name] = _gram_stage(file, patterns, images, match.order)
+        with naming(file.source):
+            together, note = _copies(patterns.values)
+        copies.append(together[match.order])
+        notes.append(paragraph(file.source, f"{patterns.reading}\nMatched {match.how}. {note}"))
+        # The first labels that are seen name the images, for every later file too.
+        if patterns.stimuli and (isinstance(images, int) or are_row_numbers(images)):
+            images = tuple(patterns.stimuli[row] for row in match.order)
+    trials = as_trials(recorded.values.swapaxes(0, 1), sites)
+    limits.check_memory(GRAM_COPIES[regression.method] * 8 * count**2, f"Fitting {count:,} images")
+
+    together = reduce(encoding.merge_groups, copies)
     if groups:
-        images = recorded.rows
-        if patterns.stimuli and (not recorded.stimuli or are_row_numbers(recorded.stimuli)):
-            images = [patterns.stimuli[row] for row in match.order]
-        given = read_groups(groups, len(units), images)
+        given = read_groups(groups, count, images)
         placed = align(given.rows, images, (groups, "the responses"), skip_row_numbers=True)
-        readings.append(paragraph(groups, f"{given.reading}, matched {placed.how}."))
+        notes.append(paragraph(groups, f"{given.reading}, matched {placed.how}."))
         together = encoding.merge_groups(given.values[placed.order], together)
     if splits:
-        held_out = read_splits(splits, len(units))
+        held_out = read_splits(splits, count)
         if any(np.isin(together[test], together[~test]).any() for test in held_out):
             if groups:
                 raise InputError(
                     f"{splits} puts images of one group, or copies of one image, on both sides of "
                     "a split. Hold groups out whole, or leave out --splits."
                 )
-            notes = [f"Warning: {splits} separates copies of an image, which inflates the scores."]
+            notes.append(f"Warning: {splits} separates copies of an image, which inflates scores.")
     else:
-        held_out = encoding.held_out_splits(len(units), repeats, seed, groups=together)
+        held_out = encoding.held_out_splits(count, repeats, seed, groups=together)
     regression.check(held_out)
-    check_splits(held_out, len(units), MIN_TEST_IMAGES)
+    check_splits(held_out, count, MIN_TEST_IMAGES)
 
-    path, variable = split_variable(features)
-    place = f"{path.absolute()}/" if path.is_dir() else str(path.absolute())
-    source = f"{place}:{variable}" if variable else place
-    gram = Stage(
+    settings = {
+        "responses": file_inputs(responses) | {"reading": recorded.reading},
+        "regression": regression.settings,
+        "groups": together.tolist(),
+        "test": [np.flatnonzero(test).tolist() for test in held_out],
+        "seed": seed,
+    }
+    means, reliability = np.nanmean(trials, axis=2), encoding.split_half_reliability(trials, seed)
+    fit = partial(_fit, means, reliability, held_out, regression, together)
+    stages = {
+        name: Stage(
+            "encoded", f"{name} predicts {len(means)} sites", fit, settings, 1, [gram], scores=False
+        )
+        for name, gram in grams.items()
+    }
+    names = np.arange(count) if isinstance(images, int) else list(images)
+    return EncodingJob(
+        stages, {"site": list(sites) if sites else np.arange(len(means)), "image": names}, notes
+    )
+
+
+def _gram_stage(file: FeatureFile, patterns: Patterns, known: Rows, order: list[int]) -> Stage:
+    return Stage(
         "feature_gram",
-        f"Gram matrix of {len(units):,} images x {units[0].size:,} units",
-        partial(_gram, source, recorded.rows, match.order),
-        {"features": file_inputs(features), "order": match.order, "reading": patterns.reading},
+        f"Gram matrix of {len(order):,} images x {patterns.values[0].size:,} units",
+        partial(_gram, file.absolute(), known, order),
+        file.settings | {"order": order, "reading": patterns.reading},
         scores=False,
     )
-    settings = {
-        "responses": file_inputs(responses),
-        "regression": vars(regression),
-        "groups": together.tolist(),
-    }
-    means = np.nanmean(trials, axis=2)
-    stages = [
-        Stage(
-            "encoded_split",
-            f"Fit {len(means)} sites on split {index + 1}",
-            partial(_fit, means, test, regression, together),
-            {**settings, "test": np.flatnonzero(test).tolist()},
-            needs=[gram],
-            scores=False,
-        )
-        for index, test in enumerate(held_out)
-    ]
-    return EncodingJob(stages, encoding.split_half_reliability(trials, seed), readings + notes)
 
 
-def _copies(units: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _copies(units: np.ndarray) -> tuple[np.ndarray, str]:
     """Groups of images with identical features, and a note on them."""
     groups = encoding.copy_groups(units)
     distinct, copies = groups.max() + 1, (np.bincount(groups)[groups] > 1).sum()
     if distinct == 1:
         raise InputError("The features are the same for every image, so they can predict nothing.")
     if not copies:
-        return groups, []
+        return groups, ""
     # A code has about one column for each label, and several images share each label.
     few_labels = distinct - 1 <= units[0].size <= 2 * distinct <= len(units)
     if few_labels and all(np.isin(row, (0, 1)).all() for row in units):
-        note = (
-            "The features are a code of labels, so images that share one are not taken as copies."
-        )
-        return np.arange(len(units)), [note]
-    return groups, [f"{copies} images have an exact copy. Copies stay on one side of every split."]
+        note = "These are a code of labels, so images that share one are not taken as copies."
+        return np.arange(len(units)), note
+    return groups, f"{copies} images have an exact copy. Copies stay on one side of every split."
 
 
-def _gram(features: str, known: Rows, order: list[int]) -> xr.Dataset:
-    gram = encoding.gram_matrix(read_features(features, known).values)
-    return xr.Dataset({"gram": (("row", "column"), gram[np.ix_(order, order)])})
+def _gram(file: FeatureFile, known: Rows, order: list[int]) -> xr.Dataset:
+    return xr.Dataset({"gram": (("row", "column"), file.gram(known, order))})
 
 
 def _fit(
     means: np.ndarray,
-    test: np.ndarray,
+    reliability: np.ndarray,
+    splits: np.ndarray,
     regression: encoding.Regression,
     groups: np.ndarray,
     gram: xr.Dataset,
 ) -> xr.Dataset:
-    matrix = gram["gram"].values
-    return encoding.neural_predictivity(matrix, means, test[None], regression, groups=groups)[["r"]]
+    scores = encoding.neural_predictivity(
+        gram["gram"].values, means, splits, regression, groups=groups, reliability=reliability
+    )
+    return scores.assign(predicted=scores["predicted"].astype(np.float32))

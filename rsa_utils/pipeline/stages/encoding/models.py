@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.data.images import Images
+from rsa_utils.data.images import ImageFiles, Images
 from rsa_utils.data.recordings import LABELS
 from rsa_utils.encoding import gram_matrix
+from rsa_utils.labels import Alignment, Rows, align
 from rsa_utils.models.budget import Resources
 from rsa_utils.models.catalogue import NetworkSpec
 from rsa_utils.models.controls import CONTROLS, OBSERVERS, ControlName, control_features
 from rsa_utils.models.controls.observers import all_variables_observer, category_observer
+from rsa_utils.pipeline.encode_files import FeatureFile
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.stages.encoding.model_source import LayerGrams, ModelSource
 from rsa_utils.pipeline.stages.encoding.populations import encoding_settings
@@ -38,7 +40,7 @@ def model_sources(study: Study) -> list[ModelSource]:
         ModelSource(name, "observer", {"observer": name}, grams)
         for name, grams in zip(OBSERVERS, (_category_grams, _all_variables_grams), strict=True)
     ]
-    sources += image_models(study)
+    sources += image_models(study) + _file_models(study)
     if encoding_settings(study).search:
         sources += hmo_models.model_sources(study)
     order = ("observer", "control", "hmo", "network")
@@ -64,6 +66,19 @@ def image_models(study: Study) -> list[ModelSource]:
         for spec in settings.networks
     ]
     return controls + networks
+
+
+def _file_models(study: Study) -> list[ModelSource]:
+    """Features that another tool computed. They stand among the controls."""
+    files = [FeatureFile(str(path)) for path in encoding_settings(study).features]
+    return [ModelSource(f.name, "control", f.settings, partial(_file_grams, f)) for f in files]
+
+
+def match_features(file: FeatureFile, images: Images) -> tuple[Rows, Alignment]:
+    """The images' labels, and which row of a file of features stands for each."""
+    rows = images.labels if isinstance(images, ImageFiles) else len(images)
+    sides = f"the features in {file.source}", "the recordings' images"
+    return rows, align(file.read(rows).rows, rows, sides, skip_row_numbers=True)
 
 
 def gram_stage(
@@ -113,6 +128,11 @@ def _check(check: Callable[[int], object], load: Callable[[], Stimuli]) -> None:
 
 def _control_grams(name: ControlName, images: Images) -> LayerGrams:
     yield "output", gram_matrix(control_features(name, images))
+
+
+def _file_grams(file: FeatureFile, images: Images) -> LayerGrams:
+    rows, match = match_features(file, images)
+    yield "output", file.gram(rows, match.order)
 
 
 def _network_grams(

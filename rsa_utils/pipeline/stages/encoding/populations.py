@@ -153,6 +153,10 @@ def _trial_means(load: Callable[[], Recordings], seed: int) -> xr.Dataset:
             "trials": (("site", "extreme"), np.stack([counts.min(1), counts.max(1)], axis=1)),
             **{f"label {name}": ("image", column.to_numpy()) for name, column in labels.items()},
         },
-        coords={"site": list(recordings.sites), "area": ("site", list(recordings.areas))},
+        coords={
+            "site": list(recordings.sites),
+            "area": ("site", list(recordings.areas)),
+            "image": labels.index.to_numpy(str),
+        },
         attrs={"labels": list(labels)},
     )

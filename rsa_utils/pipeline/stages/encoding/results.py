@@ -10,7 +10,6 @@ import xarray as xr
 
 from rsa_utils.encoding.population import MIN_POPULATION_SITES
 from rsa_utils.encoding.predictivity import area_predictivity, best_layer, site_scores, split_spread
-from rsa_utils.encoding.splits import TEST_FRACTION
 from rsa_utils.pipeline.stage import Results
 from rsa_utils.pipeline.stages.encoding import sites
 from rsa_utils.pipeline.stages.encoding.it_rdms import IT_RDMS, it_rdm_stage
@@ -22,7 +21,7 @@ from rsa_utils.pipeline.stages.encoding.populations import (
     populations,
 )
 from rsa_utils.pipeline.study import Study
-from rsa_utils.stats.paired import compare_over_sites, compare_over_splits
+from rsa_utils.stats.paired import compare_encoding_models
 
 
 @dataclass(frozen=True)
@@ -132,23 +131,14 @@ class PopulationScores:
         return ", ".join(quoted) or "not computed"
 
     def compare(self, wanted: Iterable[tuple[str | None, str | None]]) -> pd.DataFrame:
-        """Paired tests between labels: over sites if there are enough, or else over splits.
-
-        A pair is dropped if the study lacks one of its models.
-        """
+        """`compare_encoding_models` between labels. A pair that the study lacks is dropped."""
         known = set(self.layers.index)
         pairs = [(a, b) for a, b in dict.fromkeys(wanted) if a and b and a != b and {a, b} <= known]
-        if self.is_population:
-            return compare_over_sites(self.by_site(), pairs)
-        by_split = self._scores(self.stacked("r")).median("site").to_pandas().T
-        return compare_over_splits(by_split, pairs, TEST_FRACTION)
-
-    @property
-    def test(self) -> str:
-        """The name of the test that `compare` uses."""
-        if self.is_population:
-            return "Wilcoxon signed-rank test over sites"
-        return "corrected t-test over splits"
+        layers = xr.Dataset({"r": self.stacked("r"), "reliability": self.own["reliability"]})
+        scores = {label: layers.sel(label=label, drop=True) for pair in pairs for label in pair}
+        tests = compare_encoding_models(scores, pairs)
+        tests[["difference", "low", "high"]] *= 100 if self.has_trials else 1
+        return tests
 
     def _scores(self, r: xr.DataArray) -> xr.DataArray:
         return site_scores(r, self.own["reliability"]) * (100 if self.has_trials else 1)

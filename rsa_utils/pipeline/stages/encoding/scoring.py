@@ -110,6 +110,9 @@ def predict_population(
     result["r_shuffled"] = fit(gram, image_splits, shuffled)["r"]
     if design.labels["group"].duplicated().any():
         result["r_ungrouped"] = fit(gram, design.image_splits(grouped=False))["r"]
+    if not population.recordings.downloads:  # a user's own, whose results never ship
+        predicted = fit(gram, image_splits)["predicted"]
+        result["predicted"] = predicted.assign_coords(image=means["image"].values)
     if whole:
         result["rdm"] = result["rdm"].isel(layer=best, drop=True)
     return result.astype(np.float32).assign(reliability=sites["reliability"])

@@ -103,7 +103,7 @@ def _settings(study: Study, population: Population) -> dict[str, object]:
     return {
         "area": population.area,
         "replication": population.replication,
-        "regression": vars(study_regression(study)),
+        "regression": study_regression(study).settings,
         "repeats": encoding_settings(study).repeats,
         "seed": study.seed,
     }

@@ -22,16 +22,13 @@ PAPER_BRAIN = "storrs62"
 
 def stages(study: Study) -> list[Stage]:
     """The whole-RDM noise ceiling of each of `brains(study)`."""
-    return [
-        Stage(
-            "ceiling",
-            f"noise ceiling of {describe_brain(data)}",
-            _ceiling,
-            {},
-            needs=[brain_stage(data)],
-        )
-        for data in brains(study)
-    ]
+    return [ceiling_stage(data) for data in brains(study)]
+
+
+def ceiling_stage(data: str | Path) -> Stage:
+    """Each subject's whole-RDM `ceiling`, and the number of `stimuli`."""
+    label = f"noise ceiling of {describe_brain(data)}"
+    return Stage("ceiling", label, _ceiling, {}, needs=[brain_stage(data)])
 
 
 def downloads(study: Study) -> list[str]:

@@ -1,23 +1,21 @@
 """The reweighting analysis as stages: one for each model and block of resamples."""
 
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import xarray as xr
 
-from rsa_utils.data.readers import read_model, split_variable
-from rsa_utils.data.readers.model_files import name_of_model
-from rsa_utils.labels import align
-from rsa_utils.pipeline.stage import Stage, file_inputs
+from rsa_utils.pipeline.stage import Stage
 from rsa_utils.pipeline.stages.rsa.brain import as_rdms, brain_stage, read_brain
 from rsa_utils.rdms import LayeredModel
-from rsa_utils.rsa.resampling import Factors, Resampling
-from rsa_utils.rsa.reweighting import check_memory, check_model, reweight
+from rsa_utils.rsa.comparison import Measure
+from rsa_utils.rsa.resampling import Factors, Resample, Resampling
+from rsa_utils.rsa.reweighting import as_estimate, estimate_folds, reweight
 
 BLOCK = 50  # resamples in a stage: at most this many are lost when a run is killed
 _MEANS = ("layer_weight", "component_weight", "zero_weights")
@@ -33,11 +31,19 @@ class FitPlan:
     test_stimuli: int | None = None
     test_subjects: int | None = None
     resample: Factors = "both"
+    compare: Measure = "spearman"
+    given: tuple[Resample, ...] = ()  # to replay, in place of drawing any
 
-    def resampling(self, rdms: np.ndarray) -> Resampling:
-        """The rule for drawing from `rdms` (subject, stimulus, stimulus)."""
-        rule = {name: value for name, value in asdict(self).items() if name != "offset"}
-        return Resampling(stimuli=rdms.shape[1], subjects=len(rdms), **rule)
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Fingerprint material. A result that names no measure is Spearman's."""
+        found = {name: value for name, value in vars(self).items() if value not in ("spearman", ())}
+        return found | ({"given": joblib.hash(self.given)} if self.given else {})
+
+    def resampling(self, rdms: np.ndarray) -> Resampling | Sequence[Resample]:
+        """The resamples of `rdms` (subject, stimulus, stimulus), or the rule for drawing them."""
+        rule = self.folds, self.test_stimuli, self.test_subjects, self.resample, self.seed
+        return self.given or Resampling(rdms.shape[1], len(rdms), *rule)
 
 
 def unpack_model(result: xr.Dataset) -> LayeredModel:
@@ -47,7 +53,7 @@ def unpack_model(result: xr.Dataset) -> LayeredModel:
 
 
 def pack_model(model: LayeredModel) -> xr.Dataset:
-    """A model, already in the brain's order, as a stage's result."""
+    """A model as a stage's result."""
     variables: dict[str, Any] = {"rdms": (("layer", "row", "column"), model.rdms)}
     if model.coordinates is not None:
         variables["coordinates"] = (("layer", "row", "component"), model.coordinates)
@@ -56,12 +62,42 @@ def pack_model(model: LayeredModel) -> xr.Dataset:
 
 @dataclass(frozen=True)
 class ModelInput:
-    """A model for the fit: `unpack(result of stage, **options)` is its `LayeredModel`."""
+    """A model for the fit: `unpack(result of stage, **options)` is its `LayeredModel`.
+
+    `order` then puts its stimuli in the brain's order, and `layer` picks one of its layers.
+    """
 
     name: str
     stage: Stage
     unpack: Callable[..., LayeredModel] = unpack_model
     options: tuple[tuple[str, Any], ...] = ()
+    order: tuple[int, ...] = ()
+    layer: int | None = None
+    tied: bool = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Fingerprint material, beside that of `stage`."""
+        chosen = {"order": self.order} if [*self.order] != sorted(self.order) else {}
+        return dict(self.options) | chosen | ({} if self.layer is None else {"layer": self.layer})
+
+    @property
+    def loader(self) -> Callable[[xr.Dataset], LayeredModel]:
+        """A function from the stage's result to the model, without the graph of stages."""
+        unpack = partial(self.unpack, **dict(self.options))
+        return partial(_load, unpack, self.name, self.order, self.layer)
+
+
+def _load(
+    unpack: Callable[[xr.Dataset], LayeredModel],
+    name: str,
+    order: Sequence[int],
+    layer: int | None,
+    result: xr.Dataset,
+) -> LayeredModel:
+    model = unpack(result)
+    model = model if layer is None else model.layer(layer)
+    return replace(model.take(order) if order else model, name=name)
 
 
 @dataclass(frozen=True)
@@ -76,31 +112,47 @@ class _BrainCheck:
 
 
 def fit_stages(
-    brain: str | Path, model: ModelInput, plan: FitPlan, bootstraps: int, compact: bool = True
+    brain: str | Path,
+    model: ModelInput,
+    plan: FitPlan,
+    bootstraps: int,
+    *,
+    control: ModelInput | None = None,
+    estimate: bool = False,
+    compact: bool = True,
 ) -> list[Stage]:
     """The stages whose results `join_blocks` turns into that of `bootstrap_reweighting`.
 
-    A `compact` result has single precision and no component weights, to keep `results/` small.
+    A `compact` result has single precision, and neither component weights nor the subjects'
+    shares, to keep `results/` small.
     """
-    needs = (brain_stage(brain), model.stage)
-    unpack = partial(model.unpack, **dict(model.options))
-    blocks = [range(at, min(at + BLOCK, bootstraps)) for at in range(0, bootstraps, BLOCK)]
-    settings = asdict(plan) | dict(model.options) | {"compact": compact}
-    return [
-        Stage(
-            "reweighting",
-            f"{model.name}, resamples {block.start + 1} to {block.stop}",
-            partial(_fit, unpack, plan, block, compact),
-            settings | {"resamples": [block.start, block.stop]},
-            needs=needs,
+    inputs = [model, *([control] if control else [])]
+    settings = model.settings | {"compact": compact}
+    if control:
+        settings["control"] = control.settings | {"name": control.name}
+
+    def stage(kind: str, label: str, plan: FitPlan, block: range) -> Stage:
+        return Stage(
+            kind,
+            f"{model.name}, {label}",
+            partial(_fit, [each.loader for each in inputs], plan, block, compact),
+            plan.settings | settings | {"resamples": [block.start, block.stop]},
+            needs=(brain_stage(brain), *(each.stage for each in inputs)),
             check=_BrainCheck(brain, plan),
         )
-        for block in blocks
-    ]
+
+    blocks = [range(at, min(at + BLOCK, bootstraps)) for at in range(0, bootstraps, BLOCK)]
+    found = [stage("reweighting", f"resamples {b.start + 1} to {b.stop}", plan, b) for b in blocks]
+    if estimate:
+        plain = replace(plan, folds=estimate_folds(bootstraps, plan.folds), resample="neither")
+        found.append(stage("estimate", "with nothing resampled", plain, range(1)))
+    return found
 
 
 def join_blocks(blocks: Sequence[xr.Dataset], name: str) -> xr.Dataset:
     """One model's blocks of resamples as one result."""
+    if "estimate" in blocks[-1]:
+        return join_blocks(blocks[:-1], name).assign(blocks[-1])
     means = [variable for variable in _MEANS if variable in blocks[0]]
     joined = xr.concat([block.drop_vars(means) for block in blocks], "bootstrap")
     shares = [block.sizes["bootstrap"] / joined.sizes["bootstrap"] for block in blocks]
@@ -110,69 +162,24 @@ def join_blocks(blocks: Sequence[xr.Dataset], name: str) -> xr.Dataset:
     return joined.assign_attrs(model=name)
 
 
-def model_name(source: Path) -> str:
-    """The name of a model in `FILE` or `FILE:VARIABLE`."""
-    path, variable = split_variable(source)
-    return f"{name_of_model(path)}:{variable}" if variable else name_of_model(path)
-
-
-def read_matching_model(
-    source: Path, brain: str | Path, distance: str | None, components: int
-) -> LayeredModel:
-    """A user's model, checked against the brain RDMs and in their order of stimuli."""
-    contents = json.dumps([file_inputs(source), brain_stage(brain).fingerprint])
-    return _read_once(source, brain, distance, components, contents)
-
-
-@lru_cache(maxsize=8)
-def _read_once(
-    source: Path, brain: str | Path, distance: str | None, components: int, _contents: str
-) -> LayeredModel:
-    rdms, name = read_brain(brain), model_name(source)
-    model = read_model(
-        *split_variable(source),
-        distance=distance,
-        stimulus_count=rdms.matrices.shape[1],
-        stimuli=rdms.stimuli,
-        components=components,
-    )
-    check_memory(rdms, model)
-    how = align(model.rows, rdms.rows, (f"the model {name!r}", "the brain RDMs")).how
-    return check_model(rdms, replace(model, name=name, reading=f"{model.reading}\nMatched {how}."))
-
-
-def file_model(
-    source: Path, brain: str | Path, distance: str | None, components: int
-) -> ModelInput:
-    """A model from a user's file of RDMs or features. `distance` applies to features."""
-    read = partial(read_matching_model, source, brain, distance, components)
-    settings = file_inputs(source) | {
-        "name": model_name(source),  # a single RDM's layer is named after its file
-        "brain": brain_stage(brain).fingerprint,
-        "distance": distance,
-        "components": components,
-    }
-    label = f"reading {source.name}"
-    stage = Stage("model", label, partial(_pack, read), settings, check=read, scores=False)
-    return ModelInput(model_name(source), stage)
-
-
-def _pack(read: Callable[[], LayeredModel]) -> xr.Dataset:
-    return pack_model(read())
-
-
 def _fit(
-    unpack: Callable[[xr.Dataset], LayeredModel],
+    loaders: Sequence[Callable[[xr.Dataset], LayeredModel]],
     plan: FitPlan,
     block: range,
     compact: bool,
     brain: xr.Dataset,
-    model: xr.Dataset,
+    *stored: xr.Dataset,
 ) -> xr.Dataset:
     rdms = as_rdms(brain)
+    model, *others = (load(result) for load, result in zip(loaders, stored, strict=True))
+    control = next(iter(others), None)
     rule = plan.resampling(rdms.matrices)
-    result = reweight(rdms, unpack(model), rule, block, offset=plan.offset)
+    result = reweight(
+        rdms, model, rule, block, offset=plan.offset, compare=plan.compare, control=control
+    )
+    if plan.resample == "neither":
+        return as_estimate(result)
     if not compact:
         return result
-    result = result.drop_dims("component", errors="ignore")
+    result = result.drop_dims(["component", "subject"], errors="ignore")
     return result.assign(score=result.score.astype(np.float32))

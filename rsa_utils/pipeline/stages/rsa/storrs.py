@@ -1,23 +1,26 @@
 """Every model of a study against its brain RDMs, under each recipe."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rsa_utils.errors import InputError
+from rsa_utils.labels import align
 from rsa_utils.models.representations import as_model
 from rsa_utils.pipeline.settings.rsa import Sizes
 from rsa_utils.pipeline.stage import Results, Stage
 from rsa_utils.pipeline.stages.rsa import networks
-from rsa_utils.pipeline.stages.rsa.brain import describe_brain, rsa_settings
+from rsa_utils.pipeline.stages.rsa.brain import describe_brain, read_brain, rsa_settings
+from rsa_utils.pipeline.stages.rsa.file_models import ModelFile, check_names
 from rsa_utils.pipeline.stages.rsa.fits import (
     FitPlan,
     ModelInput,
-    file_model,
     fit_stages,
     join_blocks,
 )
 from rsa_utils.pipeline.study import Study
 from rsa_utils.rsa.resampling import Factors
+from rsa_utils.rsa.reweighting import choose_measure, choose_offset
 from rsa_utils.rsa.scores import ModelScores, ScoreSet
 
 
@@ -40,7 +43,8 @@ class Recipe:
 def recipes(study: Study) -> list[Recipe]:
     """The study's own recipe and, if it asks for a comparison, the literal one."""
     rsa = rsa_settings(study)
-    own = Recipe(rsa.offset, rsa.normalised, rsa, rsa.resample, rsa.untrained)
+    offset = choose_offset(rsa.offset, rsa.compare)
+    own = Recipe(offset, rsa.brain.normalised, rsa, rsa.resample, rsa.untrained)
     if rsa.recipe_comparison is None or own.name == "literal":
         return [own]
     return [own, replace(own, offset=False, normalised=False, sizes=rsa.recipe_comparison)]
@@ -60,7 +64,7 @@ def stages(study: Study) -> list[Stage]:
     blocks = [
         stage
         for recipe in recipes(study) + variance_recipes(study)
-        for fit in _fits(study, recipe).values()
+        for fit in fits(study, recipe).values()
         for stage in fit
     ]
     return blocks + [networks.layers_stage(spec) for spec in rsa_settings(study).networks]
@@ -71,10 +75,10 @@ downloads = networks.downloads
 
 def load_scores(study: Study, results: Results, recipe: Recipe) -> ScoreSet:
     """One recipe's scores."""
-    rsa, fits = rsa_settings(study), _fits(study, recipe)
-    loaded = iter(results([stage for blocks in fits.values() for stage in blocks]))
+    rsa, planned = rsa_settings(study), fits(study, recipe)
+    loaded = iter(results([stage for blocks in planned.values() for stage in blocks]))
     joined = {
-        key: join_blocks([next(loaded) for _ in blocks], key[0]) for key, blocks in fits.items()
+        key: join_blocks([next(loaded) for _ in blocks], key[0]) for key, blocks in planned.items()
     }
     layers = results([networks.layers_stage(spec) for spec in rsa.networks])
     anatomy = {spec.title: result for spec, result in zip(rsa.networks, layers, strict=True)}
@@ -91,32 +95,64 @@ def load_recipes(study: Study, results: Results) -> list[ScoreSet]:
     return [load_scores(study, results, recipe) for recipe in recipes(study)]
 
 
-def _fits(study: Study, recipe: Recipe) -> dict[tuple[str, bool], list[Stage]]:
+def fits(
+    study: Study, recipe: Recipe, region: str | Path | None = None
+) -> dict[tuple[str, bool], list[Stage]]:
     """The blocks of each model, by its name and whether it is trained."""
     rsa = rsa_settings(study)
-    models = {
+    brain = region or rsa.brain.data
+    models = _networks(study, recipe, brain)
+    read = partial(model_file, study, normalised=recipe.normalised)
+    own = [model for path in rsa.models for model in read(path).inputs(brain)]
+    own += [model for path in rsa.hypotheses for model in read(path).inputs(brain, separate=True)]
+    control = read(rsa.control).inputs(brain)[0] if rsa.control else None
+    own += [control] if control else []
+    check_names([*(spec.title for spec in rsa.networks), *(model.name for model in own)])
+    models |= {(model.name, True): model for model in own}
+    if not models:
+        raise InputError("This chapter needs `rsa.networks`, `rsa.models` or `rsa.hypotheses`.")
+    measure = choose_measure(rsa.compare, any(model.tied for model in own))
+    sizes = (rsa.test_stimuli, rsa.test_subjects)
+    plan = FitPlan(recipe.sizes.folds, recipe.offset, study.seed, *sizes, recipe.resample, measure)
+    return {
+        (name, trained): fit_stages(
+            brain,
+            model,
+            plan,
+            recipe.sizes.bootstraps,
+            control=control if trained and model is not control else None,
+            estimate=trained and not study.papers,  # The paper reports means over resamples.
+        )
+        for (name, trained), model in models.items()
+    }
+
+
+def model_file(study: Study, path: Path, normalised: bool) -> ModelFile:
+    """One of the study's files, with features at the distance that suits the brain's."""
+    rsa = rsa_settings(study)
+    return ModelFile(
+        path, rsa.brain.data, "correlation" if normalised else "euclidean", rsa.components
+    )
+
+
+def _networks(
+    study: Study, recipe: Recipe, brain: str | Path
+) -> dict[tuple[str, bool], ModelInput]:
+    """Networks saw the stimuli in the order of the study's first brain."""
+    first, order = rsa_settings(study).brain.data, []
+    if brain != first:
+        names = describe_brain(first), describe_brain(brain)
+        order = align(read_brain(first).rows, read_brain(brain).rows, names).order
+    return {
         (spec.title, trained): ModelInput(
             networks.instance_title(spec, trained),
             networks.representation_stage(study, spec, trained),
             as_model,
             (("normalised", recipe.normalised),),
+            tuple(order),
         )
         for spec, trained in networks.instances(study)
         if trained or recipe.untrained
-    }
-    distance = "correlation" if recipe.normalised else "euclidean"
-    for path in rsa.models:
-        model = file_model(path, rsa.brain.data, distance, rsa.components)
-        if (model.name, True) in models:
-            raise InputError(f"Two models are called {model.name!r}. Rename {path}.")
-        models[model.name, True] = model
-    if not models:
-        raise InputError("This chapter needs `rsa.networks` or `rsa.models`.")
-    test_sizes = (rsa.test_stimuli, rsa.test_subjects)
-    plan = FitPlan(recipe.sizes.folds, recipe.offset, study.seed, *test_sizes, recipe.resample)
-    return {
-        key: fit_stages(rsa.brain.data, model, plan, recipe.sizes.bootstraps)
-        for key, model in models.items()
     }
 
 

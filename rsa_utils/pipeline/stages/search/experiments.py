@@ -32,7 +32,7 @@ def experiment_stage(study: Study, title: str) -> Stage:
         partial(evaluate_candidate, regression, study.device),
         partial(_column, STEERED_BY[title]) if title in STEERED_BY else None,
         [benchmark],
-        {"regression": vars(regression)},
+        {"regression": regression.settings},
     )
     batches = growing_batches(settings.candidates, settings.batch)
     trials = trials_stage(study, search, batches, settings.candidates)

@@ -52,7 +52,7 @@ def met_networks_stage(study: Study) -> Stage:
             "hmo_met_network",
             f"Scoring network {index + 1} of those that HMO met",
             partial(_score_met, index, count, regression, study.device),
-            {"index": index, "count": count, "regression": vars(regression)},
+            {"index": index, "count": count, "regression": regression.settings},
             needs=needs,
             scores=False,
             serial=True,

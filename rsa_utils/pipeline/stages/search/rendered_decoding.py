@@ -70,7 +70,7 @@ def point_stage(study: Study, source: ModelSource) -> Stage:
         "model_point",
         f"{source.name}: performance and predictivity",
         partial(_place, search_settings(study).search_views, regression),
-        {"regression": vars(regression)},
+        {"regression": regression.settings},
         needs=[
             benchmark_stage(study),
             _gram_stage(study, source, "high"),

@@ -1,37 +1,20 @@
-"""Compiled loops behind the rank comparisons of whole RDMs."""
+"""Kendall's tau-a, in n log n steps."""
 
 import numpy as np
-from numba import njit
 
-
-def centred_ranks(vectors: np.ndarray) -> np.ndarray:
-    """Rank each row of (rdm, pair), with ties at their mean rank and the mean rank at zero."""
-    return _ranks_from_order(np.ascontiguousarray(vectors), np.argsort(vectors, axis=1))
+from rsa_utils.rsa.kernels.simd import entry
 
 
 def tau_a(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return Kendall's tau-a (first, second) between rows of ``centred_ranks``."""
+    """Return tau-a (first, second) between rows of (rdm, pair) that are standardised for rho-a."""
     pairs = first.shape[1]
+    doubled_ranks = np.rint(second * np.sqrt((pairs**3 - pairs) / 3)) + pairs + 1
     # Each rank, rounded down, is a slot between 1 and `pairs` that only its ties share.
-    slots = (second + (pairs + 1) / 2).astype(np.int32)
+    slots = (doubled_ranks // 2).astype(np.int32)
     return _concordance(first, np.argsort(first, axis=1), slots) / max(pairs * (pairs - 1) / 2, 1)
 
 
-@njit(cache=True, nogil=True)
-def _ranks_from_order(vectors: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    ranks = np.empty(vectors.shape)
-    size = vectors.shape[1]
-    for row in range(len(vectors)):
-        values, order, start = vectors[row], orders[row], 0
-        for end in range(1, size + 1):
-            if end == size or values[order[end]] != values[order[start]]:
-                for position in range(start, end):
-                    ranks[row, order[position]] = (start + end - size) / 2
-                start = end
-    return ranks
-
-
-@njit(cache=True, nogil=True)
+@entry
 def _concordance(first: np.ndarray, orders: np.ndarray, slots: np.ndarray) -> np.ndarray:
     """Count concordant less discordant pairs in n log n steps, with a Fenwick tree.
 
