@@ -51,6 +51,7 @@ parts:
       - file: docs/studies
       - file: docs/own-data
       - file: docs/reweighting
+      - file: docs/statistics
       - file: docs/networks
       - file: docs/encoding
       - file: docs/model-search

@@ -68,7 +68,7 @@ def comparison_cases(stimuli: int, models: int, subjects: int) -> Iterator[Case]
         yield (
             method,
             partial(compare_rdms, *sides, method),
-            partial(theirs, {"pearson": "corr"}.get(method, method)),
+            partial(theirs, {"pearson": "corr", "cka": "cosine_cov"}.get(method, method)),
         )
 
 

@@ -245,10 +245,10 @@ chapter.table(scores.rename_axis("model"), "Four models against one simulated su
 chapter.say(
     """Pearson's correlation also asks that the relation be a straight line. Kendall's tau-a counts
     how often two pairs come in the same order. It gives nothing for a tie, so the model with only
-    two values gets {tau:.2f} against a Spearman correlation of {rho:.2f}; prefer tau-a when models
-    with and without ties compete. The cosine does not subtract the mean, and
-    since all these distances are positive it awards even the random model {cosine:.2f}. A score
-    means little until you know what a useless model and a perfect one would get.""",
+    two values gets {tau:.2f} against a Spearman correlation of {rho:.2f}; prefer tau-a, or its
+    faster cousin rho-a, when models with and without ties compete. The cosine does not subtract the
+    mean, and since all these distances are positive it awards even the random model {cosine:.2f}. A
+    score means little until you know what a useless model and a perfect one would get.""",
     tau=scores.loc["animate or not", "tau-a"],
     rho=scores.loc["animate or not", "spearman"],
     cosine=scores.loc["random features", "cosine"],

@@ -6,8 +6,8 @@ the errors `M[g, g]⁻¹ (M y)[g]`, and the M of a fit to the rest is the Schur 
 """
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dpotrf, dpotri, dtrtri
 
 from rsa_utils.errors import InputError
 from rsa_utils.geometry import centre_gram
@@ -63,17 +63,19 @@ def _on_training_images(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A fit without the `test` images: its residuals (image, site), and its left-out errors."""
     train, rows = np.flatnonzero(~test), maker[test]
-    lower = np.linalg.cholesky(rows.compress(test, axis=1))
-    removed = solve_triangular(lower, np.eye(len(lower)), lower=True, check_finite=False)
-    shared = rows.take(train, axis=1).T @ removed.T
-    own = residuals[train] - shared @ (removed @ residuals[test])
+    own, shared = residuals[train], rows.take(train, axis=1).T
+    if len(rows):
+        inverse = dtrtri(dpotrf(rows.compress(test, axis=1).T, overwrite_a=True)[0])[0]
+        shared = dtrmm(1, inverse, shared, side=1, overwrite_b=True)
+        own -= shared @ (inverse.T @ residuals[test])
     errors = np.zeros(own.shape[1])
     for batch in batches:
         images = train[batch]
-        blocks = maker[images[:, :, None], images[:, None]] - shared[batch] @ shared[batch].mT
-        left_out = (
-            own[batch] / blocks if batch.shape[1] == 1 else np.linalg.solve(blocks, own[batch])
-        )
+        blocks = maker[images[:, :, None], images[:, None]]
+        if batch.shape[1] == 1:  # the usual case, which needs no copy and no solver
+            left_out = own[batch] / (blocks - np.einsum("it,it->i", shared, shared)[batch, None])
+        else:
+            left_out = np.linalg.solve(blocks - shared[batch] @ shared[batch].mT, own[batch])
         errors += np.einsum("gis,gis->s", left_out, left_out)
     return own, errors
 

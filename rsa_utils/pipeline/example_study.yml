@@ -33,6 +33,8 @@ rsa:
   # Models that you already have as RDMs or as features. They must cover the same stimuli as the
   # brain, so these two fit the simulated RDMs only.
   # models: [models/same_shape.csv, models/features.npz]
+  # To test what each model adds to a simpler one, name that one here instead.
+  # control: models/same_shape.csv
 
   # Principal components to reweight in each layer. They come from the stimuli, unless you give
   # other images, as the paper does: a folder, or caltech101.

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
 from rsa_utils.plots.layer_scores import draw_layer_scores, layer_scores_height, score_label
-from rsa_utils.plots.style import BLACK, BLUE, PAGE_WIDTH, TRAINED, draw_ceiling
+from rsa_utils.plots.style import BLACK, BLUE, ORANGE, PAGE_WIDTH, TRAINED, draw_ceiling
 from rsa_utils.rsa.reweighting import WHOLE
 from rsa_utils.rsa.scores import ModelScores
 from rsa_utils.stats.bootstrap import ALPHA, summarise
@@ -72,7 +72,7 @@ def _draw_bars(figure: FigureBase, table: pd.DataFrame, pairs: pd.DataFrame, lab
     marks.axis("off")
     x = np.arange(len(table))
     panel.bar(x, table["score"], 0.6, color=table["colour"])
-    panel.vlines(x, table["low"], table["high"], color="#555555", linewidth=1)
+    panel.vlines(x, table["low"], table["high"], color=ORANGE, linewidth=1.5)
     panel.axhline(0, color=BLACK, linewidth=0.4)
     slant = {"rotation": 25, "ha": "right"} if len(table) > 4 else {}
     panel.set_xticks(x, table.index, **slant)

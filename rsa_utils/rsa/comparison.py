@@ -14,10 +14,8 @@ from rsa_utils.rsa.ties import merge_ties
 type Measure = Literal["spearman", "rho-a", "pearson", "cosine"]  # those that a fit can use
 
 MEASURES: tuple[Measure, ...] = get_args(Measure.__value__)
-RANKED = ("spearman", "rho-a")
-# Each method, with the measure whose vectors it works on.
-METHODS: dict[str, Measure] = {name: name for name in MEASURES}
-METHODS |= {"tau-a": "rho-a", "cka": "cosine"}
+METHODS = (*MEASURES, "tau-a", "cka")
+RANKED = ("spearman", "rho-a", "tau-a")
 TITLES = {"spearman": "Spearman ρ", "rho-a": "ρₐ", "pearson": "Pearson r", "cosine": "Cosine"}
 
 
@@ -57,18 +55,20 @@ def compare_rdms(
     sides = [side.reshape(-1, pairs) for side in (left, right)]
     if not all(np.isfinite(side).all() for side in sides):
         raise InputError("An RDM has NaN or infinite values. Drop the stimuli that they belong to.")
-    # Numba is slow to import, and most of the library does not need it.
-    from rsa_utils.rsa.kernels.concordance import tau_a
-    from rsa_utils.rsa.kernels.similarity import standardised_rows
+    if method in RANKED:
+        # Numba is slow to import, and the other methods do not need it.
+        from rsa_utils.rsa.kernels.concordance import tau_a
+        from rsa_utils.rsa.kernels.similarity import RHO_A, SPEARMAN, standardised_rows
 
-    measure = METHODS[method]
-    if method == "cka":
-        sides = [_gram_vectors(side) for side in sides]
-    sides = [merge_ties(side) if measure in RANKED else side for side in sides]
-    ours, theirs = (
-        standardised_rows(np.array(side, order="C"), MEASURES.index(measure)) for side in sides
-    )
-    scores = tau_a(ours, theirs) if method == "tau-a" else ours @ theirs.T
+        measure = SPEARMAN if method == "spearman" else RHO_A
+        a, b = (
+            standardised_rows(np.require(merge_ties(x), None, ["C", "W"]), measure) for x in sides
+        )
+        scores = tau_a(a, b) if method == "tau-a" else a @ b.T
+    else:
+        prepare = {"pearson": geometry.centred, "cka": _gram_vectors}.get(method, np.asarray)
+        a, b = (prepare(side) for side in sides)
+        scores = geometry.cosines(a @ b.T, np.vecdot(a, a)[:, None], np.vecdot(b, b))
     return scores.reshape(left.shape[:-1] + right.shape[:-1])[()]
 
 

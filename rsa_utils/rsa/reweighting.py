@@ -18,7 +18,7 @@ from rsa_utils.rsa.ties import has_ties
 from rsa_utils.threads import in_threads, thread_count
 
 WHOLE = "all"  # the name of the whole network among the layers
-ESTIMATE_FOLDS = (50, 500)  # the fewest and the most. Between them, a fiftieth of the bootstrap's
+ESTIMATE_FOLDS = (100, 1000)  # the fewest and the most. Between them, a fiftieth of the bootstrap's
 _BY_RESAMPLE = {
     "score": ("layer", "variant"),
     "joint": ("part", "variant"),

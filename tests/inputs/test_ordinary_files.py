@@ -46,6 +46,7 @@ SAVERS = {
     "formatted cells": save_formatted,
     "MATLAB v4": lambda table: savemat("a.mat", {"rdm": table.to_numpy()}, format="4"),
     "sparse": lambda table: savemat("a.mat", {"rdm": sparse.csc_array(table.to_numpy())}),
+    "SciPy sparse": lambda table: sparse.save_npz("a.npz", sparse.csr_array(table.to_numpy())),
     "sparse v7.3": save_sparse_v73,
 }
 

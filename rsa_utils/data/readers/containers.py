@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 from natsort import natsorted
+from scipy.sparse import load_npz
 
 from rsa_utils.data.readers.toolbox import rsatoolbox_variable
 from rsa_utils.data.readers.variables import LabelList, Variable, is_numeric
@@ -39,6 +40,8 @@ def npz_variables(path: Path) -> dict[str, Variable]:
                 shape, dtype = _npy_header(stream)
             loader = partial(_refuse_pickle if dtype.hasobject else load, name)
             variables[name] = Variable(shape, loader, is_numeric(dtype))
+    if {"format", "shape", "data"} <= variables.keys():  # SciPy's sparse arrays
+        return {path.stem: Variable((*load("shape").tolist(),), lambda: load_npz(path).toarray())}
     return variables
 
 
