@@ -9,7 +9,8 @@ import numpy as np
 
 from benchmarks.timing import report
 from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.rsa.reweighting import bootstrap_reweighting
+from rsa_utils.rsa.resampling import Resampling
+from rsa_utils.rsa.reweighting import reweight
 from rsa_utils.threads import limit_threads
 
 SIZES = [(92, 24), (230, 24), (460, 24), (920, 24), (92, 80), (92, 240)]  # stimuli, subjects
@@ -28,7 +29,7 @@ def fit_seconds(stimuli: int, subjects: int, bootstraps: int) -> float:
     model = feature_model("simulated", layers)
     brain = simulate_subjects(model.rdms.sum(axis=0), subjects, seed=rng)
     start = process_time()
-    bootstrap_reweighting(brain, model, bootstraps=bootstraps, folds=FOLDS, jobs=1)
+    reweight(brain, model, Resampling(stimuli, subjects, FOLDS), range(bootstraps), jobs=1)
     return (process_time() - start) / bootstraps
 
 

@@ -34,7 +34,9 @@ def median_error(
     draws = np.sort(np.random.default_rng(0).integers(sites, size=(SITE_RESAMPLES, sites)))
     medians = np.sort(by_site)[..., draws[:, [(sites - 1) // 2, sites // 2]]].mean(axis=-1)
     of_sites = medians.var(axis=-1) * sites / max(sites - 1, 1)
-    of_images = split_variance(by_split, test_fraction)
+    # Splits also share most training images, and so the noise in a fit, which can double the
+    # variance unseen. That noise differs between sites, so among many the resampling counts it.
+    of_images = split_variance(by_split, test_fraction) * (1 + 1 / sites)
     variance = of_sites + of_images
     # Welch and Satterthwaite's rule.
     spread = of_sites**2 / max(sites - 1, 1) + of_images**2 / max(splits - 1, 1)
