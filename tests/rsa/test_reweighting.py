@@ -168,7 +168,7 @@ def test_distances_that_only_float64_tells_apart_are_not_tied():
     truth += rng.random(len(truth)) * (rng.random(len(truth)) < 0.6)  # so it has no few levels
     brain, model = noisy_brain(rng, truth), LayeredModel("m", ["L"], stack([truth]))
     rule = Resampling(24, len(brain), folds=5)
-    result = reweight(RDMs(brain), model, rule, range(1))
+    result = reweight(RDMs(brain), model, rule, range(1), compare="spearman")
     assert largest_difference(result, plain_loop(brain, model, rule[0], True)) < 1e-9
 
 
