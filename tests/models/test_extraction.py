@@ -17,19 +17,11 @@ from rsa_utils.models.extraction import extract, extract_models
 from rsa_utils.models.grams import layer_grams, plan_extraction
 from rsa_utils.models.networks import Network, build_network, load_network
 from rsa_utils.threads import limit_threads
+from tests.models.modules import Apply
 
 SIZE = 16
 IMAGES = np.random.default_rng(0).integers(0, 256, (50, SIZE, SIZE, 3), dtype=np.uint8)
 STIMULI, REFERENCE = IMAGES[:10], IMAGES[10:]
-
-
-class Apply(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, values):
-        return self.function(values)
 
 
 def small_network(*tail, layers=()):

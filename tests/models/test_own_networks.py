@@ -15,6 +15,7 @@ from torch import nn
 from rsa_utils import InputError, Network, NetworkSpec, extract_models, layer_grams, load_network
 from rsa_utils.models.networks import build_network
 from rsa_utils.pipeline.stages.rsa.networks import network_inputs
+from tests.models.modules import Apply
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (7, 8, 8, 3), dtype=np.uint8)
 PIXELS = torch.from_numpy(IMAGES / 255).permute(0, 3, 1, 2).float()
@@ -30,15 +31,6 @@ def make():
     padding = int(Path(__file__).with_name("padding.txt").read_text())
     return nn.AvgPool2d(helper.WIDTH, parts.stride.STRIDE, padding)
 """
-
-
-class Apply(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, values):
-        return self.function(values)
 
 
 class Recurrent(nn.Module):
