@@ -37,10 +37,25 @@ from rsa_utils.pipeline.pages.chapter import open_chapter
 from rsa_utils.pipeline.stages.rsa.comparisons import load_regions
 from rsa_utils.plots.comparisons import plot_models
 from rsa_utils.rsa.scores import measure_of
+from rsa_utils.stats.bootstrap import ALPHA
 
 chapter = open_chapter(bootstraps="rsa.bootstraps", folds="rsa.folds")
 regions = load_regions(chapter.study, chapter.results)
 results = next(iter(regions.values()))
+
+# %% tags=["hide-input"]
+tests = {region: compare_models(found) for region, found in regions.items()}
+for region, table in tests.items():
+    pairs, gaps = (table.p[table.test == kind] for kind in ("models", "ceiling"))
+    chapter.say(
+        """Against **{region}**, {differ} of {pairs} comparisons between models find a difference,
+        and {below} of {scores} scores fall significantly below the noise ceiling.""",
+        region=region,
+        differ=int((pairs < ALPHA).sum()),
+        pairs=len(pairs),
+        below=int((gaps < ALPHA).sum()),
+        scores=len(gaps),
+    )
 
 # %% [markdown]
 # ## One test by hand
@@ -74,8 +89,7 @@ np.round([score.mean() - half_width, score.mean() + half_width], 3)
 # tests of each kind, by Holm's method.
 
 # %%
-tests = {region: compare_models(found) for region, found in regions.items()}
-row = next(iter(tests.values())).query("test == 'zero'").iloc[0]
+row = compare_models(results).query("test == 'zero'").iloc[0]
 np.round([row.low, row.high], 3)
 
 # %% [markdown]
@@ -87,8 +101,8 @@ np.round([row.low, row.high], 3)
 # %% tags=["hide-input"]
 CAPTIONS = {
     "models": "Pairs of models. The test is two-sided.",
-    "zero": "Is the model above zero?",
-    "ceiling": "Is the model below the lower noise ceiling?",
+    "zero": "Is the model above zero? The test is one-sided.",
+    "ceiling": "Is the model below the lower noise ceiling? The test is one-sided.",
     "control": "What a model adds to the control, and the control to it, on held-out data.",
 }
 for number, (region, found) in enumerate(regions.items(), start=1):
@@ -97,12 +111,12 @@ for number, (region, found) in enumerate(regions.items(), start=1):
     chapter.figure(
         plot_models(found, tests[region]),
         f"models_{number}",
-        f"Whole models against {region}, with 95% bootstrap intervals. Dark bars are fitted and "
-        "pale ones raw. The grey band is the noise ceiling.",
+        f"Whole models against {region}, with 95% bootstrap intervals. A model is shown fitted "
+        "(dark) or, if it has no components, raw (pale). The grey band is the noise ceiling.",
         alt="A bar for each model below the noise ceiling, with lines joining models that differ.",
     )
     for kind, rows in tests[region].groupby("test", sort=False):
-        caption = f"{CAPTIONS[kind]} Intervals are uncorrected, and p is corrected."
+        caption = f"{CAPTIONS[kind]} Intervals are two-sided and uncorrected; p is corrected."
         chapter.table(rows.drop(columns="test"), caption, resamples=first.sizes["bootstrap"])
 
 # %% [markdown]

@@ -66,7 +66,7 @@ def _draw_bars(figure: FigureBase, table: pd.DataFrame, pairs: pd.DataFrame, lab
         marks.hlines(-row, min(span), max(span), color=BLACK, linewidth=0.8)
         marks.plot(winner, -row, "o", color=BLACK)
         marks.plot(beats[winner], [-row] * len(beats[winner]), "v", color=BLACK, mfc="white")
-    found = "● is above each ▽ on its line" if beats else "No two models differ significantly"
+    found = "● is above each ▽ on its line" if beats else "No two bars differ significantly"
     marks.set_title(f"{found} (corrected p < {ALPHA})" if len(table) > 1 else "", fontsize=9)
     marks.set_ylim(0.4 - max(len(beats), 1), 0.6)
     marks.axis("off")
