@@ -9,9 +9,10 @@ from threading import Lock
 from typing import IO
 
 import numpy as np
+import torch
 
 from rsa_utils.errors import RunError
-from rsa_utils.models.budget import Block, Plan
+from rsa_utils.models.budget import GB, Block, Plan
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class BlockStore:
     file: IO[bytes] | None
     folder: Path
     seeking: Lock = field(default_factory=Lock)
+
+    def accept(self, values: torch.Tensor) -> np.ndarray:
+        """Values in the form that `write` takes."""
+        return values.cpu().numpy()
 
     def write(self, block: Block, row: int, values: np.ndarray, less: np.ndarray | int) -> None:
         """Set some of a block's rows, from `row` on, to `values - less`."""
@@ -54,9 +59,36 @@ class BlockStore:
         return values.reshape(self.rows, -1)
 
 
+@dataclass(frozen=True)
+class CardStore:
+    """The same as a `BlockStore`, with all blocks in a GPU's memory."""
+
+    rows: int
+    memory: torch.Tensor
+
+    def accept(self, values: torch.Tensor) -> torch.Tensor:
+        """Values in the form that `write` takes."""
+        return values
+
+    def write(self, block: Block, row: int, values: torch.Tensor, less: torch.Tensor | int) -> None:
+        """Set some of a block's rows, from `row` on, to `values - less`."""
+        torch.sub(values, less, out=self.read(block)[row : row + len(values)])
+
+    def read(self, block: Block) -> torch.Tensor:
+        """A whole block: (row, unit)."""
+        first, count = block.offset // self.memory.itemsize, self.rows * (block.stop - block.start)
+        return self.memory[first : first + count].view(self.rows, -1)
+
+
+type Store = BlockStore | CardStore
+
+
 @contextmanager
-def open_store(plan: Plan, precision: str, folder: Path) -> Iterator[BlockStore]:
+def open_store(plan: Plan, precision: str, folder: Path, device: torch.device) -> Iterator[Store]:
     """Room for any pass of a plan. The scratch file has no name, so even a kill removes it."""
+    if device.type == "cuda":
+        yield card_store(plan, precision, device)
+        return
     memory = np.empty(plan.memory_bytes // np.dtype(precision).itemsize, precision)
     if not plan.disk_bytes:
         yield BlockStore(plan.rows, memory, None, folder)
@@ -64,3 +96,17 @@ def open_store(plan: Plan, precision: str, folder: Path) -> Iterator[BlockStore]
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=folder) as file:
         yield BlockStore(plan.rows, memory, file, folder)
+
+
+def card_store(plan: Plan, precision: str, device: torch.device) -> CardStore:
+    """Room on a GPU for any pass of a plan that uses no disk."""
+    dtype = getattr(torch, precision)
+    torch.cuda.empty_cache()  # or an earlier store, if smaller, would stay reserved beside this one
+    try:
+        memory = torch.empty(plan.memory_bytes // dtype.itemsize, dtype=dtype, device=device)
+    except torch.OutOfMemoryError as error:
+        raise RunError(
+            f"{device} does not have {plan.memory_bytes / GB:.3g} GB free. Lower `memory_gb`, "
+            "and run again. Finished networks are kept."
+        ) from error
+    return CardStore(plan.rows, memory)

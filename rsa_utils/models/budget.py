@@ -31,7 +31,9 @@ class Resources:
     ----------
     device : "cpu", "cuda", "cuda:1" or "mps".
     memory_gb : for weights, activations and Gram matrices. None is half the machine's RAM.
+        With CUDA it is the card's memory, and None is half of that.
     scratch_gb : disk for activations that do not fit in memory. Less means more passes.
+        CUDA uses none.
     batch_size : images in one forward call. None chooses it from the layers' sizes.
     block_units : the most units whose products are summed in one call.
     """

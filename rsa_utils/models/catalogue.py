@@ -1,4 +1,4 @@
-"""The nine architectures of Storrs et al. (2020), and how a study names a network."""
+"""The nine networks of Storrs et al. (2020), four later ones, and how a study names a network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,6 +26,7 @@ class Architecture:
     timm, revision : the timm model, and the commit of its weights on Hugging Face.
     torchvision : the torchvision weights, for a network that timm does not have.
     joins : for a layer whose output is concatenated to another module's, that module.
+    size : the input's side in pixels, where it is not that of the weights' training.
     """
 
     title: str
@@ -35,6 +36,7 @@ class Architecture:
     revision: str | None = None
     torchvision: str | None = None
     joins: Mapping[str, str] = field(default_factory=dict)
+    size: int | None = None
 
 
 def _each(template: str, *counts: int, first: int = 0) -> list[str]:
@@ -54,8 +56,10 @@ def _dense_joins() -> dict[str, str]:
 
 _PLAIN = "Each convolutional or fully connected layer"
 _RESIDUAL = "First convolution, each residual block, output"
+_TRANSFORMER = "Patch embedding, each transformer block, output"
+_TRANSFORMER_LAYERS = ("patch_embed", *(f"blocks.{n}" for n in range(12)), "head")
 
-CATALOGUE = {
+_PAPER = {
     "alexnet": Architecture(
         "AlexNet",
         _PLAIN,
@@ -116,12 +120,13 @@ CATALOGUE = {
     ),
     "inception_resnet_v2": Architecture(
         "Inception-ResNet-v2",
-        "First five convolutions, each inception-resnet module, output",
+        "First five convolutions, each mixed or inception-resnet module, last convolution, output",
         (
             *(f"conv2d_{n}" for n in ("1a", "2a", "2b", "3b", "4a")),
-            *(f"repeat.{n}" for n in range(10)),
-            *_each("repeat_{}.{}", 20, 9, first=1),
-            *("block8", "classif"),
+            *("mixed_5b", *(f"repeat.{n}" for n in range(10))),
+            *("mixed_6a", *(f"repeat_1.{n}" for n in range(20))),
+            *("mixed_7a", *(f"repeat_2.{n}" for n in range(9))),
+            *("block8", "conv2d_7b", "classif"),
         ),
         timm="inception_resnet_v2.tf_in1k",
         revision="836b07d7d599da247de92f148c7a07fda18afced",
@@ -134,6 +139,39 @@ CATALOGUE = {
         revision="5afa12513b048c79b9147a5d210e9bdc50035481",
     ),
 }
+_LATER = {
+    "convnext_t": Architecture(
+        "ConvNeXt-T",
+        "Stem, each residual block, output",
+        ("stem", *_each("stages.{}.blocks.{}", 3, 3, 9, 3), "head.fc"),
+        timm="convnext_tiny.fb_in1k",
+        revision="b43a6303c9fcf176d2d707478a128c2c91e93528",
+    ),
+    "deit_s": Architecture(
+        "DeiT-S",
+        _TRANSFORMER,
+        _TRANSFORMER_LAYERS,
+        timm="deit_small_patch16_224.fb_in1k",
+        revision="91327a9c99f98fe6b524cd4d397b7226b80e1365",
+    ),
+    "dino_s": Architecture(
+        "DINO ViT-S",
+        _TRANSFORMER,
+        _TRANSFORMER_LAYERS,
+        timm="vit_small_patch16_224.dino",
+        revision="10e440b8a34dfd657a90f2fcaa988c6b6a2f0da4",
+    ),
+    "dinov2_s": Architecture(
+        "DINOv2 ViT-S",
+        _TRANSFORMER,
+        _TRANSFORMER_LAYERS,
+        timm="vit_small_patch14_dinov2.lvd142m",
+        revision="4610ca143709d58a633b6397a74412c2c3842454",
+        size=224,
+    ),
+}
+CATALOGUE = _PAPER | _LATER
+PAPER_NETWORKS = tuple(_PAPER)
 
 
 class NetworkSpec(Settings):
@@ -202,7 +240,7 @@ class NetworkSpec(Settings):
     @property
     def is_published(self) -> bool:
         """Whether this is one of the paper's nine networks, with nothing changed."""
-        return self.name in CATALOGUE and self == NetworkSpec(name=self.name)
+        return self.name in PAPER_NETWORKS and self == NetworkSpec(name=self.name)
 
     @property
     def title(self) -> str:

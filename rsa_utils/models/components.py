@@ -80,7 +80,7 @@ class Gram:
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Sums over a layer's units, from which both recipes' Gram matrices follow.
+    """Sums over a layer's units, from which both distances' Gram matrices follow.
 
     Patterns are written x_i = o + d_i, where o is the first image's. Keeping o apart preserves
     differences between images that are tiny beside what all images share.

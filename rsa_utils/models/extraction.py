@@ -1,4 +1,4 @@
-"""From images to each layer's raw RDM and principal components, under both recipes at once."""
+"""From images to each layer's raw RDM and principal components, for both distances at once."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from rsa_utils.errors import InputError
 from rsa_utils.models.budget import Resources
 from rsa_utils.models.grams import resolved_grams
 from rsa_utils.models.networks import Network
-from rsa_utils.models.representations import RECIPES, as_model, count_components
+from rsa_utils.models.representations import DISTANCES, as_model, count_components
 from rsa_utils.rdms import LayeredModel
 
 
@@ -22,13 +22,13 @@ def extract_models(
     labels: Sequence[str] | None = None,
     resources: Resources | None = None,
 ) -> dict[str, LayeredModel]:
-    """The network as a model of the stimuli, by recipe: "euclidean" and "normalised".
+    """The network as a model of the stimuli, by distance: "euclidean" and "normalised".
 
     The components are the principal axes of the `reference` images, or of the stimuli if there
     are none. Use "normalised" against correlation distances, and "euclidean" otherwise.
     """
     result = extract(network, stimuli, reference, components, labels, resources)
-    return {recipe: as_model(result, recipe == "normalised") for recipe in RECIPES}
+    return {distance: as_model(result, distance == "normalised") for distance in DISTANCES}
 
 
 def extract(
@@ -43,10 +43,10 @@ def extract(
 
     Returns
     -------
-    rdm : (recipe, layer, stimulus, other)
+    rdm : (distance, layer, stimulus, other)
         Euclidean distances, and correlation distances 1 - r = |z_i - z_j|² / 2.
-    coordinates : (recipe, layer, stimulus, component)
-    precision : (recipe, layer)
+    coordinates : (distance, layer, stimulus, component)
+    precision : (distance, layer)
         "float32", "float64", or "constant" for a layer that comes back as zeros.
     """
     count, layers = len(stimuli), list(network.layers)
@@ -66,11 +66,11 @@ def extract(
         precision[place] = result.precision
     return xr.Dataset(
         {
-            "rdm": (("recipe", "layer", "stimulus", "other"), rdms),
-            "coordinates": (("recipe", "layer", "stimulus", "component"), coordinates),
-            "precision": (("recipe", "layer"), precision),
+            "rdm": (("distance", "layer", "stimulus", "other"), rdms),
+            "coordinates": (("distance", "layer", "stimulus", "component"), coordinates),
+            "precision": (("distance", "layer"), precision),
         },
-        {"recipe": list(RECIPES), "layer": layers}
+        {"distance": list(DISTANCES), "layer": layers}
         | ({} if labels is None else {"stimulus": list(labels)}),
         {"network": network.name, "reference_images": len(images) - basis.start},
     )

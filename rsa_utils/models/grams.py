@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
 
 from rsa_utils.data.images import Images
 from rsa_utils.errors import InputError
-from rsa_utils.models.activations import Recorder
+from rsa_utils.models.activations import Recorder, check_device
 from rsa_utils.models.block_store import open_store
-from rsa_utils.models.budget import Plan, Resources, Workload, plan_passes
+from rsa_utils.models.budget import GB, Plan, Resources, Workload, plan_passes
 from rsa_utils.models.components import Gram, Moments
 from rsa_utils.models.networks import Network, resized
 from rsa_utils.models.passes import module_products
@@ -20,7 +21,7 @@ CONSTANT = "constant"
 
 @dataclass(frozen=True, eq=False)
 class LayerGram:
-    """One layer under one recipe.
+    """One layer's patterns, untouched or normalised.
 
     `precision` is "float32", "float64" where that was needed, or "constant" where the images
     differ by no more than rounding error. A constant layer's Gram matrix is exactly zero.
@@ -50,12 +51,12 @@ def layer_grams(
 
 
 def resolved_grams(
-    network: Network, images: Images, recipes: Sequence[bool], resources: Resources
+    network: Network, images: Images, normalisations: Sequence[bool], resources: Resources
 ) -> Iterator[LayerGram]:
-    """Each layer's Gram matrix under each recipe, at a precision that resolves its signal."""
+    """Each layer's Gram matrices, normalised or not, at a precision that resolves its signal."""
     plan_extraction(network, len(images), resources)
     rounding = measure_rounding(network, images, resources.device)
-    pending = dict.fromkeys(network.layers, recipes)
+    pending = dict.fromkeys(network.layers, normalisations)
     for precision in precisions(network, rounding):
         if not pending:
             return
@@ -92,6 +93,10 @@ def plan_extraction(
     units = {module: network.outputs[module].units for module in network.recorded()}
     largest = max(3 * network.size**2, *(output.units for output in network.outputs.values()))
     work = Workload(images, units, largest, network.parameters)
+    if (device := check_device(resources.device)).type == "cuda":
+        # Blocks stay on the card, where another pass is quicker than a trip to disk.
+        half = torch.cuda.get_device_properties(device).total_memory / 2 / GB
+        resources = replace(resources, memory_gb=resources.memory_gb or half, scratch_gb=0)
     if network.takes_batches:
         return plan_passes(work, np.dtype(precision).itemsize, resources)
     # One at a time, since threads would share the random generators.
@@ -110,7 +115,7 @@ def _layer_moments(
     plan = plan_extraction(network, len(images), resources, precision)
     recorder = Recorder(network, resources.device, precision)
     joined: dict[str, Moments] = {}
-    with open_store(plan, precision, resources.scratch_folder) as store:
+    with open_store(plan, precision, resources.scratch_folder, recorder.device) as store:
         for module, products in module_products(recorder, images, plan, store):
             moments = Moments(products, precision, rounding[module].noise(precision))
             if module in network.joins:

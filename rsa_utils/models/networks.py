@@ -182,10 +182,13 @@ def build_network(
     if spec.entry:
         defaults |= {"layers": spec.entry.layers, "joins": spec.entry.joins, "foldable": True}
         defaults["trusted"] = True
+        if spec.tokens == "class":  # which joins the patches only after their embedding
+            defaults["layers"] = [name for name in spec.entry.layers if name != "patch_embed"]
         # Convolutions run faster so, but an unknown module's `view` calls might fail.
         module.to(memory_format=torch.channels_last)
     chosen = spec.model_dump(include={"layers", "size", "mean", "std", "tokens"}, exclude_none=True)
-    module = _fit_to(module, spec.size) if spec.size else module
+    if size := spec.size or (spec.entry.size if spec.entry else None):
+        module, chosen["size"] = _fit_to(module, size), size
     return Network(spec.title, module.eval().requires_grad_(False), seed=draws, **defaults | chosen)
 
 

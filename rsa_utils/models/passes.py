@@ -4,21 +4,25 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from queue import SimpleQueue
+from typing import Any
 
 import numpy as np
 import torch
 
 from rsa_utils.data.images import Images
 from rsa_utils.models.activations import Recorder, batches
-from rsa_utils.models.block_store import BlockStore
+from rsa_utils.models.block_store import BlockStore, CardStore, Store
 from rsa_utils.models.budget import MAX_WORKERS, Block, Plan
 from rsa_utils.threads import in_threads, limit_threads, thread_count
 
 
 def module_products(
-    recorder: Recorder, images: Images, plan: Plan, store: BlockStore
+    recorder: Recorder, images: Images, plan: Plan, store: Store
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Each recorded module's name and `Moments.products`, as soon as they are complete."""
+    if isinstance(store, CardStore):
+        yield from _products_on_card(recorder, images, plan, store)
+        return
     total = np.zeros((plan.rows, plan.rows))
     for blocks in plan.passes:
         _fill(store, blocks, recorder, images, plan)
@@ -30,12 +34,27 @@ def module_products(
                 total = np.zeros_like(total)
 
 
+def _products_on_card(
+    recorder: Recorder, images: Images, plan: Plan, store: CardStore
+) -> Iterator[tuple[str, np.ndarray]]:
+    total = store.memory.new_zeros((plan.rows, plan.rows), dtype=torch.float64)
+    for blocks in plan.passes:
+        _fill(store, blocks, recorder, images, plan)
+        for block in blocks:
+            # In float64, no setting can turn the product into TF32 or exceed `PRODUCT_ERROR`.
+            values = store.read(block).double()
+            total.addmm_(values, values.T)
+            if block.stop == recorder.network.outputs[block.module].units:
+                yield block.module, total.cpu().numpy()
+                total = torch.zeros_like(total)
+
+
 def _fill(
-    store: BlockStore, blocks: list[Block], recorder: Recorder, images: Images, plan: Plan
+    store: Store, blocks: list[Block], recorder: Recorder, images: Images, plan: Plan
 ) -> None:
     """One pass: write each image's difference from the first, then the first, then ones."""
     by_module = {name: list(group) for name, group in groupby(blocks, lambda block: block.module)}
-    origins: dict[str, np.ndarray] = {}
+    origins: dict[str, Any] = {}  # each module's output for the first image, and a row of ones
     idle: SimpleQueue[Recorder] = SimpleQueue()
     for _ in range(plan.forward_workers):
         idle.put(recorder.another())
@@ -43,15 +62,15 @@ def _fill(
     @np.errstate(all="ignore")  # overflow is found in the products
     def keep(row: int, module: str, output: torch.Tensor) -> None:
         start, stop = by_module[module][0].start, by_module[module][-1].stop
-        values = output[:, start:stop].cpu().numpy()
+        values: Any = store.accept(output[:, start:stop])
         if row == 0:
-            origins[module] = values[0].copy()
+            origin = output[0, start:stop]
+            origins[module] = store.accept(torch.stack([origin, torch.ones_like(origin)]))
         for block in by_module[module]:
             units = slice(block.start - start, block.stop - start)
-            origin = origins[module][units]
-            store.write(block, row, values[:, units], origin)
+            store.write(block, row, values[:, units], origins[module][0, units])
             if row == 0:
-                store.write(block, len(images), np.stack([origin, np.ones_like(origin)]), 0)
+                store.write(block, len(images), origins[module][:, units], 0)
 
     def show(positions: range) -> None:
         own = idle.get()

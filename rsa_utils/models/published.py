@@ -33,7 +33,7 @@ _BRAIN_SCORE = {
 
 
 def published_values() -> pd.DataFrame:
-    """Table 1 and the Brain-Score values of 2018, with one row per name in the catalogue.
+    """Table 1 and the Brain-Score values of 2018, with one row per name in `PAPER_NETWORKS`.
 
     >>> int(published_values().loc["vgg16", "key_layers"])
     16

@@ -1,5 +1,6 @@
 import shutil
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import nn
 
 from rsa_utils.errors import InputError
 from rsa_utils.models.activations import layer_activations
+from rsa_utils.models.block_store import card_store
 from rsa_utils.models.budget import GB, Resources, Workload, plan_passes
 from rsa_utils.models.components import gram_of
 from rsa_utils.models.extraction import extract, extract_models
@@ -52,10 +54,10 @@ def assert_same_axes(found, expected, tolerance=1e-3):
 
 
 def assert_matches_scipy_and_sklearn(result, layer, patterns):
-    for recipe, metric in (("euclidean", "euclidean"), ("normalised", "correlation")):
-        found = result.sel(recipe=recipe, layer=layer)
+    for distance, metric in (("euclidean", "euclidean"), ("normalised", "correlation")):
+        found = result.sel(distance=distance, layer=layer)
         assert_close(found["rdm"], squareform(pdist(patterns[:10], metric)))
-        used = normalise(patterns) if recipe == "normalised" else patterns
+        used = normalise(patterns) if distance == "normalised" else patterns
         pca = PCA(result.sizes["component"], svd_solver="full").fit(used[10:])
         assert_same_axes(found["coordinates"].values, pca.transform(used[:10]))
 
@@ -173,9 +175,9 @@ def test_dense_layers_are_the_real_concatenations():
 def test_signal_that_float32_loses_is_recomputed(function):
     network = small_network(Apply(function), layers=["5", "6"])
     result = extract(network, STIMULI, REFERENCE, 8)
-    assert result["precision"].sel(recipe="euclidean", layer="6") == "float64"
+    assert result["precision"].sel(distance="euclidean", layer="6") == "float64"
     expected = squareform(pdist(exact_patterns(network, "6")[:10]))
-    assert_close(result["rdm"].sel(recipe="euclidean", layer="6"), expected)
+    assert_close(result["rdm"].sel(distance="euclidean", layer="6"), expected)
 
 
 def test_error_that_only_some_images_suffer_is_found():
@@ -193,13 +195,13 @@ def test_error_that_only_some_images_suffer_is_found():
     assert_matches_scipy_and_sklearn(result, "output", images.reshape(50, -1) / 255)
 
 
-def test_faint_signal_on_a_shared_pattern_under_both_recipes():
+def test_faint_signal_on_a_shared_pattern_under_both_distances():
     network = small_network(Apply(lambda x: torch.arange(30) + 1e-7 * x), layers=["6"])
     result = extract(network, STIMULI, REFERENCE, 8)
     patterns = exact_patterns(network, "6")
     unit = normalise(patterns) - normalise(patterns)[0]
     assert (result["precision"] == "float64").all()
-    found = result.sel(recipe="normalised", layer="6")
+    found = result.sel(distance="normalised", layer="6")
     assert_close(found["rdm"], squareform(pdist(unit[:10])) ** 2 / 2)
     assert_same_axes(found["coordinates"].values, PCA(8).fit(unit[10:]).transform(unit[:10]))
 
@@ -283,4 +285,24 @@ def test_cuda_agrees_with_the_cpu():
     network = small_network()
     result = extract(network, STIMULI, REFERENCE, 8, resources=Resources("cuda"))
     for layer in network.layers:
+        assert_matches_scipy_and_sklearn(result, layer, exact_patterns(network, layer))
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_blocks_on_a_card(monkeypatch, device):
+    if device == "cpu":  # the same code, on tensors in the host's memory
+        monkeypatch.setattr(
+            "rsa_utils.models.grams.open_store",
+            lambda plan, precision, _, device: nullcontext(card_store(plan, precision, device)),
+        )
+    elif not torch.cuda.is_available():
+        pytest.skip("needs CUDA")
+    network = small_network(
+        Apply(lambda x: torch.arange(30).to(x) + 1e-7 * x), layers=["1", "5", "6"]
+    )
+    resources = Resources(device, memory_gb=0.0012, scratch_gb=0, batch_size=3, block_units=100)
+    assert len(plan_extraction(network, len(IMAGES), resources, "float64").passes) > 1
+    result = extract(network, STIMULI, REFERENCE, 8, resources=resources)
+    assert (result["precision"].sel(layer="6") == "float64").all()
+    for layer in ("1", "5"):
         assert_matches_scipy_and_sklearn(result, layer, exact_patterns(network, layer))

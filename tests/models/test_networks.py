@@ -15,14 +15,14 @@ from torch import nn
 
 from rsa_utils.errors import DataUnavailable, InputError
 from rsa_utils.models.activations import layer_activations
-from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
+from rsa_utils.models.catalogue import CATALOGUE, PAPER_NETWORKS, NetworkSpec
 from rsa_utils.models.networks import Network, build_network, load_network, untrained_twin
 from rsa_utils.models.published import published_values
 from rsa_utils.models.weights import fetch_weights
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (2, 224, 224, 3), dtype=np.uint8)
 # Where the rule of Table 1 gives another count than the table prints.
-COUNTS_BY_RULE = {"resnet50": 18, "densenet201": 100, "inception_resnet_v2": 46, "mobilenet_v2": 19}
+COUNTS_BY_RULE = {"resnet50": 18, "densenet201": 100, "mobilenet_v2": 19}
 OWN_CODE = """
 from torch import nn
 
@@ -50,7 +50,7 @@ def closed_port():
         yield f"http://127.0.0.1:{unused.getsockname()[1]}"
 
 
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", PAPER_NETWORKS)
 def test_architectures_match_table_1(name):
     table, published = build_network(name).describe(), published_values().loc[name]
     assert table["layer"].values.tolist() == list(CATALOGUE[name].layers)
@@ -60,6 +60,29 @@ def test_architectures_match_table_1(name):
     assert (table["depth"].diff("layer") > 0).all()
     assert (table["depth"][-1], table["units"][-1]) == (table["steps"], 1000)
     assert table["input_size"] == (299 if name == "inception_resnet_v2" else 224)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "block_units", "output_units"),
+    [
+        ("convnext_t", 20, 7 * 7 * 768, 1000),
+        ("deit_s", 14, (14 * 14 + 1) * 384, 1000),
+        ("dino_s", 14, (14 * 14 + 1) * 384, 384),
+        ("dinov2_s", 14, (16 * 16 + 1) * 384, 384),
+    ],
+)
+def test_later_networks_need_none_of_the_checks(name, count, block_units, output_units):
+    network = build_network(name)
+    units = network.describe()["units"].values.tolist()
+    assert network.layers == CATALOGUE[name].layers
+    assert (len(units), *units[-2:], network.size) == (count, block_units, output_units, 224)
+    assert replace(network, trusted=False).takes_batches
+    assert not NetworkSpec(name=name).is_published
+
+
+def test_class_token_has_no_patch_embedding():
+    network = build_network({"name": "deit_s", "tokens": "class", "size": 32})
+    assert network.describe()["units"].values.tolist() == [384] * 12 + [1000]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +122,7 @@ def test_steps_are_counted_on_both_branches():
 
 
 @pytest.mark.weights
-@pytest.mark.parametrize("name", ["resnet18", "vgg16"])
+@pytest.mark.parametrize("name", ["resnet18", "vgg16", "convnext_t", "dino_s"])
 def test_trained_networks_are_timms(name):
     path = fetch_weights(name)
     assert CATALOGUE[name].revision in path.parts
