@@ -29,7 +29,7 @@ sync: .venv/installed
 
 # After a change to the `full` study, or to a stage's version.
 results: .venv/installed
-	$(BIN)/python -m rsa_utils.pipeline.publish
+	$(BIN)/python -m rsa_utils.book.publish
 
 # From another folder, because here pyenv's python3 fails unless pyenv has that version too.
 $(OWN_UV):

@@ -21,7 +21,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
-      - rsa_utils.pipeline.book.docstrings
+      - rsa_utils.book.docstrings
       - sphinx.ext.autodoc
       - sphinx-mathjax-offline
       - sphinx_book_theme

@@ -61,36 +61,18 @@ parts:
       - file: docs/api
       - file: docs/architecture
 
-# Read by `rsa-book build`. A page is in a study's book if any setting under `needs` is set, and
-# `reads` names the modules of rsa_utils.pipeline.stages that it takes results from. A page's entry
-# adds to its folder's. `--only` keeps the pages that are marked `always`.
+# Read by `rsa-book build`. A page or a folder is in a study's book only if the study has the setting
+# under `needs`, and whatever the notebook itself asks of `open_chapter`. `--only` keeps `always`.
 meta:
   own_root: book/own_study
   own_title: Models against your data
-  own_captions:
-    Storrs et al. 2020: Representational similarity
-    Yamins et al. 2014: Encoding models
-  pages:
-    notebooks/primer: {needs: [primer]}
-    notebooks/storrs: {needs: [rsa.networks, rsa.files], reads: [rsa.storrs]}
-    notebooks/storrs/comparisons: {reads: [rsa.comparisons]}
-    notebooks/storrs/human_it: {needs: [rsa], reads: [rsa.brain]}
-    notebooks/storrs/procedure: {needs: [rsa], reads: []}
-    notebooks/storrs/alexnet: {needs: [rsa.paper_data], reads: [rsa.paper_data]}
-    notebooks/storrs/networks: {needs: [rsa.networks], reads: [rsa.networks]}
-    notebooks/storrs/training: {needs: [rsa.networks]}
-    notebooks/storrs/depth: {needs: [rsa.networks]}
-    notebooks/storrs/other_metrics: {needs: [rsa.networks], papers_only: true}
-    notebooks/storrs/recipe: {needs: [rsa.recipe_comparison], reads: [rsa.storrs, rsa.brain]}
-    notebooks/yamins: {needs: [encoding], reads: [encoding.sites]}
-    notebooks/yamins/image_sets: &search {needs: [encoding.search], reads: [search.chapters]}
-    notebooks/yamins/searches: *search
-    notebooks/yamins/parameters: *search
-    notebooks/yamins/hmo: *search
-    notebooks/yamins/transfer: *search
-    notebooks/yamins/performance_predictivity: *search
-    book/references: {always: true}
-    book/scorecard: {papers_only: true}
-    book/differences: {papers_only: true}
-    book/instructors: {needs: [primer]}
-    docs: {papers_only: true}
+  always: [book/references]
+  needs:
+    notebooks/report: has_report
+    notebooks/primer: primer
+    notebooks/storrs: papers
+    notebooks/yamins: papers
+    book/scorecard: papers
+    book/differences: papers
+    book/instructors: primer
+    docs: papers

@@ -16,7 +16,7 @@ from benchmarks.timing import best_seconds, process, report
 from rsa_utils import bootstrap_reweighting
 from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
 from rsa_utils.models.controls import control_features
-from rsa_utils.pipeline.paths import BOOK_ROOT
+from rsa_utils.paths import BOOK_ROOT
 
 
 def notebook(folder: Path, page: str, study: dict) -> float:

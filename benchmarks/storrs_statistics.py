@@ -4,9 +4,9 @@ import io
 
 import numpy as np
 import xarray as xr
+from rsa_utils.book.verdicts import correlations, layers, whole_networks
 
 from benchmarks.timing import best_seconds, report
-from rsa_utils.pipeline.pages.verdicts import correlations, layers, whole_networks
 from rsa_utils.plots import layer_scores, model_scores
 from rsa_utils.plots.style import save_figure
 from rsa_utils.rsa.scores import ModelScores, ScoreSet

@@ -28,8 +28,8 @@ from .models.controls import control_features
 from .models.extraction import extract_models
 from .models.grams import layer_grams
 from .models.networks import Network, load_network, untrained_twin
-from .pipeline.book.build import build_book
-from .pipeline.study import load_study
+from .book.build import build_book
+from .experiments.study import load_study
 from .rdms import LayeredModel, RDMs
 from .rsa.ceiling import noise_ceiling
 from .rsa.comparison import compare_rdms, condense
@@ -40,7 +40,7 @@ from .rsa.noise import estimate_noise
 from .rsa.resampling import Resampling
 from .rsa.reweighting import bootstrap_reweighting, reweight, reweight_models
 from .rsa.scaling import classical_mds
-from .stats.bootstrap import corrected_variance, explainable_share, p_greater, summarise
+from .stats.bootstrap import corrected_variance, explainable_share, interval, p_greater, summarise
 from .stats.equivalence import pairwise_equivalence
 from .stats.factorial import compare_spread, two_way_anova
 from .stats.model_comparison import compare_models
@@ -87,6 +87,7 @@ __all__ = [
     "from_rsatoolbox",
     "gram_matrix",
     "held_out_splits",
+    "interval",
     "joint_patterns",
     "layer_grams",
     "load_network",

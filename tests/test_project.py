@@ -9,8 +9,8 @@ import jupytext
 import pytest
 
 import rsa_utils
-from rsa_utils.pipeline.book.contents import choose_contents
-from rsa_utils.pipeline.study import load_study
+from rsa_utils.book.contents import choose_contents
+from rsa_utils.experiments.study import load_study
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = sorted(ROOT.glob("notebooks/*/*.py"))

@@ -32,7 +32,7 @@ import numpy as np
 import pandas as pd
 
 from rsa_utils.data.simulated_rdms import simulate_patterns
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_against, plot_histograms, plot_lines, plot_matrices
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.rsa.comparison import compare_rdms, condense

@@ -35,7 +35,7 @@ import xarray as xr
 from scipy.stats import t as student
 
 from rsa_utils.data.simulated_rdms import simulate_subjects
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_bars, plot_histograms
 from rsa_utils.rsa.comparison import compare_rdms, condense
 from rsa_utils.rsa.distances import compute_rdm

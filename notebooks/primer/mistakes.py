@@ -33,7 +33,7 @@ from scipy.optimize import nnls
 from scipy.stats import ttest_1samp
 
 from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_histograms
 from rsa_utils.rsa.comparison import compare_rdms
 from rsa_utils.rsa.distances import compute_rdm

@@ -31,7 +31,7 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_lines
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.rsa.comparison import compare_rdms

@@ -35,7 +35,7 @@ import numpy as np
 import pandas as pd
 
 from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_bars, plot_lines
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.plots.style import GREY, TRAINED

@@ -35,7 +35,7 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_against, plot_maps, plot_matrices
 from rsa_utils.plots.rdms import plot_rdms
 

@@ -34,7 +34,7 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.images import plot_montage
 from rsa_utils.plots.lessons import plot_bars, plot_lines, plot_maps
 from rsa_utils.plots.rdms import plot_rdms

@@ -33,10 +33,10 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce
-from rsa_utils.pipeline.pages.verdicts.layers import alexnet_claims
-from rsa_utils.pipeline.stages.rsa import paper_data
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce
+from rsa_utils.book.verdicts.layers import alexnet_claims
+from rsa_utils.experiments.rsa import paper_data
 from rsa_utils.plots.layer_scores import plot_layer_scores
 from rsa_utils.plots.model_scores import plot_variants
 from rsa_utils.plots.rdms import plot_rdms

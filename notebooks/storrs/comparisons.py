@@ -33,8 +33,8 @@ import numpy as np
 from scipy import stats
 
 from rsa_utils import compare_models
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.stages.rsa.comparisons import load_regions
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.experiments.rsa.comparisons import load_regions
 from rsa_utils.plots.comparisons import plot_models
 from rsa_utils.rsa.scores import measure_of
 from rsa_utils.stats.bootstrap import ALPHA

@@ -34,11 +34,11 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce, judge_recipes
-from rsa_utils.pipeline.pages.verdicts.correlations import twin_claims
-from rsa_utils.pipeline.pages.verdicts.whole_networks import reduction_claims
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce, judge_recipes
+from rsa_utils.book.verdicts.correlations import twin_claims
+from rsa_utils.book.verdicts.whole_networks import reduction_claims
+from rsa_utils.experiments.rsa.storrs import load_recipes
 from rsa_utils.plots.model_scores import plot_reduction, plot_relations
 from rsa_utils.stats import whole_networks as tests
 

@@ -32,11 +32,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import pearsonr, spearmanr
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce, judge_recipes
-from rsa_utils.pipeline.pages.verdicts.correlations import depth_claims
-from rsa_utils.pipeline.pages.verdicts.layers import gradient_claims
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce, judge_recipes
+from rsa_utils.book.verdicts.correlations import depth_claims
+from rsa_utils.book.verdicts.layers import gradient_claims
+from rsa_utils.experiments.rsa.storrs import load_recipes
 from rsa_utils.plots.layer_scores import plot_scores_by_depth
 from rsa_utils.stats.whole_networks import MIN_FOR_CORRELATION, depth_correlation, trained
 

@@ -33,8 +33,8 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
 from rsa_utils.data.rdm_sets import CATEGORIES92
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.stages.rsa import brain
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.experiments.rsa import brain
 from rsa_utils.plots.rdms import plot_rdms, plot_subject_ceilings
 from rsa_utils.rsa.ceiling import noise_ceiling
 

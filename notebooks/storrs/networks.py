@@ -41,8 +41,8 @@ from sklearn.decomposition import PCA
 from rsa_utils.models.components import gram_of
 from rsa_utils.models.published import published_values
 from rsa_utils.models.representations import RECIPES
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.stages.rsa import networks, pictures
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.experiments.rsa import networks, pictures
 from rsa_utils.plots.images import plot_montage
 from rsa_utils.plots.networks import plot_layer_rdms, plot_layer_sizes, plot_variance_kept
 

@@ -31,10 +31,10 @@ overrides = {}
 # %% tags=["hide-cell"]
 import numpy as np
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce, judge_recipes
-from rsa_utils.pipeline.pages.verdicts.correlations import metric_claims, published_metrics
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce, judge_recipes
+from rsa_utils.book.verdicts.correlations import metric_claims, published_metrics
+from rsa_utils.experiments.rsa.storrs import load_recipes
 from rsa_utils.plots.model_scores import plot_relations
 from rsa_utils.stats.robust import skipped_correlation
 from rsa_utils.stats.whole_networks import MIN_FOR_CORRELATION, relate

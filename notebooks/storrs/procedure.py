@@ -33,7 +33,7 @@ import pandas as pd
 from scipy.optimize import nnls
 from scipy.stats import spearmanr
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
+from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.procedure import plot_fold, plot_two_levels
 from rsa_utils.rdms import LayeredModel, RDMs
 from rsa_utils.rsa.resampling import Resampling

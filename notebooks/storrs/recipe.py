@@ -34,11 +34,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce
-from rsa_utils.pipeline.pages.verdicts import correlations, layers, whole_networks
-from rsa_utils.pipeline.stages.rsa import brain
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes, load_scores, variance_recipes
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce
+from rsa_utils.book.verdicts import correlations, layers, whole_networks
+from rsa_utils.experiments.rsa import brain
+from rsa_utils.experiments.rsa.storrs import load_recipes, load_scores, variance_recipes
 from rsa_utils.plots.model_scores import plot_reduction
 from rsa_utils.stats.bootstrap import corrected_variance
 from rsa_utils.stats.whole_networks import compare_variances

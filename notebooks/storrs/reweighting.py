@@ -35,10 +35,10 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce, judge_recipes
-from rsa_utils.pipeline.pages.verdicts.layers import reweighting_claims
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce, judge_recipes
+from rsa_utils.book.verdicts.layers import reweighting_claims
+from rsa_utils.experiments.rsa.storrs import load_recipes
 from rsa_utils.plots.layer_scores import plot_layer_scores
 from rsa_utils.stats.layers import summarise_layers
 

@@ -34,11 +34,11 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import ttest_1samp
 
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.storrs import introduce, judge_recipes
-from rsa_utils.pipeline.pages.verdicts.whole_networks import fitting_claims
-from rsa_utils.pipeline.stages.rsa.storrs import load_recipes
-from rsa_utils.pipeline.text import p_text
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.storrs import introduce, judge_recipes
+from rsa_utils.book.verdicts.whole_networks import fitting_claims
+from rsa_utils.experiments.rsa.storrs import load_recipes
+from rsa_utils.text import p_text
 from rsa_utils.plots.model_scores import plot_equivalence, plot_whole_networks
 from rsa_utils.stats import whole_networks as tests
 from rsa_utils.stats.bootstrap import explainable_share, p_greater, summarise

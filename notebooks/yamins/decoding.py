@@ -37,10 +37,10 @@ from sklearn.svm import LinearSVC
 from rsa_utils.data.simulated_neurons import simulate_recordings
 from rsa_utils.encoding import decode, gram_matrix, held_out_splits, population_gram
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.pages.site_panels import contest, say_data, show_tests
-from rsa_utils.pipeline.stages.encoding.results import (
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.book.site_panels import contest, say_data, show_tests
+from rsa_utils.experiments.encoding.results import (
     decoding_scores,
     describe_layers,
     over_splits,

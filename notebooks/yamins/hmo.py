@@ -39,8 +39,8 @@ import pandas as pd
 
 from rsa_utils.models.hmo.boosting import boost
 from rsa_utils.models.hmo.mixture import Mixture
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.stages.search.hmo import CLASSES, hmo_stage, stored_mixture
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.experiments.search.hmo import CLASSES, hmo_stage, stored_mixture
 from rsa_utils.plots.hmo import boosting_course, mixture_diagram
 
 chapter = open_chapter(

@@ -35,8 +35,8 @@ from scipy.stats import f_oneway
 from rsa_utils.data.rendering.raster import nearest_triangles
 from rsa_utils.data.rendering.render import render_scenes
 from rsa_utils.data.rendering.scenes import VARIATIONS, draw_scenes
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.stages.search.rendered_decoding import brightness_stage
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.experiments.search.rendered_decoding import brightness_stage
 from rsa_utils.plots.images import plot_montage
 
 chapter = open_chapter()

@@ -44,10 +44,10 @@ from rsa_utils.encoding import (
     neural_predictivity,
 )
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline.pages import site_panels as panels
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.encoding.results import population_scores
+from rsa_utils.book import site_panels as panels
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.experiments.encoding.results import population_scores
 from rsa_utils.stats.paired import compare_over_splits
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")

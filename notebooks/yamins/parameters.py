@@ -34,11 +34,11 @@ import numpy as np
 import pandas as pd
 
 from rsa_utils.models.family.space import architecture_at
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.search.experiments import RANDOM
-from rsa_utils.pipeline.stages.search.hmo_parameters import parameters_stage
-from rsa_utils.pipeline.stages.search.results import MIN_MODELS, Experiments
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.experiments.search.experiments import RANDOM
+from rsa_utils.experiments.search.hmo_parameters import parameters_stage
+from rsa_utils.experiments.search.results import MIN_MODELS, Experiments
 from rsa_utils.plots.model_search import parameter_bars
 
 chapter = open_chapter(recordings="encoding.recordings", candidates="encoding.search.candidates")

@@ -33,12 +33,12 @@ import numpy as np
 import pandas as pd
 
 from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.search.experiments import FOR_PERFORMANCE
-from rsa_utils.pipeline.stages.search.hmo import HMO
-from rsa_utils.pipeline.stages.search.hmo_transfer import met_networks_stage
-from rsa_utils.pipeline.stages.search.results import (
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.experiments.search.experiments import FOR_PERFORMANCE
+from rsa_utils.experiments.search.hmo import HMO
+from rsa_utils.experiments.search.hmo_transfer import met_networks_stage
+from rsa_utils.experiments.search.results import (
     MIN_MODELS,
     Experiments,
     correlation,

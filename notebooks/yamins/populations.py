@@ -38,10 +38,10 @@ from rsa_utils import encoding
 from rsa_utils.data.simulated_neurons import simulate_recordings
 from rsa_utils.encoding.design import Design
 from rsa_utils.models.controls.observers import all_variables_observer, category_observer
-from rsa_utils.pipeline.pages import site_panels as panels
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.encoding.results import it_rdm_scores, over_splits, population_scores
+from rsa_utils.book import site_panels as panels
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.experiments.encoding.results import it_rdm_scores, over_splits, population_scores
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.plots.site_scores import model_bars
 from rsa_utils.stats.paired import compare_over_splits

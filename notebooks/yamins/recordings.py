@@ -35,9 +35,9 @@ from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.encoding import split_half_reliability
 from rsa_utils.encoding.design import Design
 from rsa_utils.encoding.predictivity import area_predictivity
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.site_panels import say_data
-from rsa_utils.pipeline.stages.encoding.results import population_scores
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.site_panels import say_data
+from rsa_utils.experiments.encoding.results import population_scores
 from rsa_utils.plots.images import plot_montage
 from rsa_utils.plots.recordings import reliability_histograms, split_halves
 

@@ -35,9 +35,9 @@ import pandas as pd
 
 from rsa_utils import encoding
 from rsa_utils.data.simulated_neurons import simulate_recordings
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.site_panels import say_data
-from rsa_utils.pipeline.stages.encoding.results import population_scores
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.site_panels import say_data
+from rsa_utils.experiments.encoding.results import population_scores
 from rsa_utils.plots.site_scores import score_scatter
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")

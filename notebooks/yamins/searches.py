@@ -37,15 +37,15 @@ from scipy.stats import norm
 
 from rsa_utils.models.family import operations
 from rsa_utils.models.family.architecture import Filter, Normalise, Pool, Threshold
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, judge
-from rsa_utils.pipeline.stages.search.experiments import (
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, judge
+from rsa_utils.experiments.search.experiments import (
     FOR_PERFORMANCE,
     FOR_PREDICTIVITY,
     RANDOM,
     STEERED_BY,
 )
-from rsa_utils.pipeline.stages.search.results import MIN_MODELS, Experiments, is_positive
+from rsa_utils.experiments.search.results import MIN_MODELS, Experiments, is_positive
 from rsa_utils.plots.model_search import PERFORMANCE, experiment_scatter, search_progress
 
 chapter = open_chapter(recordings="encoding.recordings", candidates="encoding.search.candidates")

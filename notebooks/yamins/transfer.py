@@ -33,18 +33,18 @@ import pandas as pd
 
 from rsa_utils.encoding import decode, gram_matrix, held_out_splits
 from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import NOT_TESTABLE, YAMINS, Claim, judge
-from rsa_utils.pipeline.pages.site_panels import show_tests
-from rsa_utils.pipeline.stages.encoding.results import over_splits
-from rsa_utils.pipeline.stages.search.hmo import BEST_SINGLE, HMO
-from rsa_utils.pipeline.stages.search.hmo_transfer import (
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import NOT_TESTABLE, YAMINS, Claim, judge
+from rsa_utils.book.site_panels import show_tests
+from rsa_utils.experiments.encoding.results import over_splits
+from rsa_utils.experiments.search.hmo import BEST_SINGLE, HMO
+from rsa_utils.experiments.search.hmo_transfer import (
     BOOSTED,
     RANDOM,
     UNWEIGHTED,
     met_networks_stage,
 )
-from rsa_utils.pipeline.stages.search.results import (
+from rsa_utils.experiments.search.results import (
     correlation,
     is_positive,
     mixture_accuracy,

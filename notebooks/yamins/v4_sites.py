@@ -34,10 +34,10 @@ import pandas as pd
 
 from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
-from rsa_utils.pipeline.pages import site_panels as panels
-from rsa_utils.pipeline.pages.chapter import open_chapter
-from rsa_utils.pipeline.pages.claims import YAMINS, Claim, all_of, judge
-from rsa_utils.pipeline.stages.encoding.results import population_scores
+from rsa_utils.book import site_panels as panels
+from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book.claims import YAMINS, Claim, all_of, judge
+from rsa_utils.experiments.encoding.results import population_scores
 from rsa_utils.plots.site_scores import layer_curves
 
 chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")

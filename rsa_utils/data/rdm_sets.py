@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 from rsa_utils.data.download import fetch
 from rsa_utils.data.readers import read_rdms
 from rsa_utils.errors import InputError, suggest
+from rsa_utils.paths import RESULTS
 from rsa_utils.rdms import RDMs
 
 SUPPLEMENT92 = "kriegeskorte92/Kriegeskorte_Neuron2008_supplementalData.mat"
@@ -53,6 +54,9 @@ def load_rdm_set(name: str) -> RDMs:
     """The RDMs of one of `RDM_SETS`, one per subject, downloaded if need be."""
     if name not in RDM_SETS:
         raise InputError(f"There is no data set {name!r}. {suggest(name, RDM_SETS)}")
+    if name == "kriegeskorte92":  # its licence lets the book carry it
+        with np.load(RESULTS / "kriegeskorte92.npz") as carried:
+            return RDMs(carried["rdms"], carried["subjects"].tolist())
     path = fetch(RDM_SETS[name].path)
     if name != "kriegeskorte92_monkey":
         return read_rdms(path)

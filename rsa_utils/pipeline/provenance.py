@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from rsa_utils.pipeline.paths import BOOK_ROOT
+from rsa_utils.paths import BOOK_ROOT
 from rsa_utils.pipeline.stage import Stage
 
 LIBRARIES = ("rsa-book", "numpy", "scipy", "numba", "torch", "timm", "scikit-learn", "optuna")

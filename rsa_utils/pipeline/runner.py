@@ -44,8 +44,12 @@ class Runner:
 
     def results(self, stages: Sequence[Stage]) -> list[xr.Dataset]:
         """The result of each stage, computed only if it is not stored."""
-        self.compute(checked(self.plan(stages)))
+        self.ensure(stages)
         return [self.store.load(stage.key) for stage in stages]
+
+    def ensure(self, stages: Iterable[Stage]) -> None:
+        """Check the input of all that are missing, and then compute them."""
+        self.compute(checked(self.plan(stages)))
 
     def plan(self, targets: Iterable[Stage]) -> list[Stage]:
         """The stages that must run to give `targets`. Inputs of stored results are not needed."""

@@ -27,7 +27,7 @@ class Stage:
     settings : everything else that the result depends on, as JSON values.
     version : raised whenever a change to the method changes results.
     check : raises `InputError` for bad input. All checks run before any stage does.
-    scores : whether the result is small, is read by chapters, and so belongs in `results/`.
+    ships : whether the result may go into `results/`: it is small, and no copy of measurements.
     serial : whether it uses one core, so that several such stages run side by side.
     """
 
@@ -38,7 +38,7 @@ class Stage:
     version: int = 1
     needs: Sequence[Stage] = field(default=(), repr=False)
     check: Callable[[], object] | None = field(default=None, repr=False)
-    scores: bool = True
+    ships: bool = True
     serial: bool = False
     fingerprint: str = field(init=False)
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from rsa_utils.data.cache import cache_folder
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.paths import RESULTS
+from rsa_utils.paths import RESULTS
 
 FORMAT_VERSION = 1
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.special import stdtrit
 
 ALPHA = 0.05
 
@@ -16,6 +17,38 @@ def summarise(scores: xr.DataArray) -> xr.Dataset:
         / max(scores.sizes["bootstrap"] - 1, 1)
     )
     return xr.Dataset({"mean": mean, "sd": sd, "low": low, "high": high})
+
+
+def interval(draws: xr.DataArray, over: str | None = None, level: float = 0.95) -> pd.DataFrame:
+    """The mean of bootstrap draws with its percentile interval, in the form that claims take.
+
+    Parameters
+    ----------
+    draws : (bootstrap, ...)
+    over : a dimension that is itself a sample, such as networks. The estimate is the mean over it.
+        The half-width of that mean's t interval is added in quadrature to each side of the
+        bootstrap's, or stands alone if `draws` has no `bootstrap`. With a sample of one it is NaN.
+
+    Returns
+    -------
+    `estimate`, `low` and `high`, with a row for each entry of the other dimensions.
+
+    >>> interval(xr.DataArray([[1.0, 2, 3]], dims=["bootstrap", "network"]), "network").round(2)
+       estimate   low  high
+    0       2.0 -0.48  4.48
+    """
+    draws = draws.reset_coords(drop=True)
+    draws = draws if "bootstrap" in draws.dims else draws.expand_dims("bootstrap")
+    tail, sampling = (1 - level) / 2, xr.DataArray(0.0)
+    if over:
+        each, count = draws.mean("bootstrap", skipna=False), draws.sizes[over]
+        error = each.std(over, skipna=False) / np.sqrt(max(count - 1, 1))
+        draws, sampling = draws.mean(over, skipna=False), stdtrit(count - 1, 1 - tail) * error
+    mean = draws.mean("bootstrap", skipna=False)
+    ends = draws.quantile([tail, 1 - tail], "bootstrap", skipna=False).drop_vars("quantile")
+    below, above = np.hypot(ends - mean, sampling)
+    found = xr.Dataset({"estimate": mean, "low": mean - below, "high": mean + above})
+    return found.to_dataframe() if found.dims else pd.DataFrame([found.to_pandas()])
 
 
 def p_greater(first: xr.DataArray, second: xr.DataArray | float = 0.0) -> xr.DataArray:

@@ -15,8 +15,8 @@ import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
+from rsa_utils.book.claims import CSV_COLUMNS
 from rsa_utils.data.download import fetch, fetch_all
-from rsa_utils.pipeline.pages.claims import CSV_COLUMNS
 
 pytestmark = pytest.mark.book
 
@@ -122,7 +122,7 @@ def test_a_wheel_builds_the_book_with_no_data_and_no_network(tmp_path):
             "no_proxy": "",
         }
         environment |= dict.fromkeys(["RSA_UTILS_DATA", "RSA_UTILS_CACHE", "HF_HOME"], str(empty))
-        where = "from rsa_utils.pipeline.paths import RESULTS; print(RESULTS)"
+        where = "from rsa_utils.paths import RESULTS; print(RESULTS)"
         assert str(tmp_path) in run(sys.executable, "-c", where, cwd=empty, env=environment)
         run(BIN / "rsa-book", "build", "--out", "out", cwd=empty, env=environment)
     page = (empty / "out/html/notebooks/storrs/alexnet.html").read_text("utf-8")

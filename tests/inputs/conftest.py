@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from rsa_utils.pipeline.commands.encode import encode as encode_command
-from rsa_utils.pipeline.commands.fit import fit as fit_command
+from rsa_utils.cli.encode import encode as encode_command
+from rsa_utils.cli.fit import fit as fit_command
 
 
 class Simulated:

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from rsa_utils import InputError, build_book
-from rsa_utils.pipeline.outputs import check_output, replacing
+from rsa_utils.book.outputs import check_output, replacing
 
 
 def contents(folder):

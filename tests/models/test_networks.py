@@ -237,5 +237,5 @@ def test_missing_weights_are_an_error(tmp_path, monkeypatch, closed_port, name, 
 
 
 def test_describing_stages_loads_no_torch():
-    code = "import sys, rsa_utils.pipeline.stages.rsa.networks; sys.exit('torch' in sys.modules)"
+    code = "import sys, rsa_utils.experiments.rsa.experiment; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

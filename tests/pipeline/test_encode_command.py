@@ -7,9 +7,9 @@ from scipy.io import savemat
 from scipy.stats import pearsonr
 from sklearn.cross_decomposition import PLSRegression
 
+from rsa_utils.cli.encode import encode
 from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.commands.encode import encode
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(size=(80, 100)) * np.logspace(0, -3, 100)

@@ -8,16 +8,16 @@ from rsa_utils import encoding
 from rsa_utils.data.recording_sets import load_recordings
 from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.encoding.models import image_models
-from rsa_utils.pipeline.stages.encoding.results import (
+from rsa_utils.experiments.encoding.models import image_models
+from rsa_utils.experiments.encoding.results import (
     decoding_scores,
     it_rdm_scores,
     population_scores,
 )
-from rsa_utils.pipeline.stages.encoding.sites import downloads, stages
+from rsa_utils.experiments.encoding.sites import downloads, stages
+from rsa_utils.experiments.study import load_study
+from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.store import Store
-from rsa_utils.pipeline.study import load_study
 
 OWN = {"responses": "responses.npy", "images": "images", "labels": "labels.csv", "area": "V4"}
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from rsa_utils.cli.example import example
 from rsa_utils.data.images import open_images
 from rsa_utils.data.readers import read_model, read_rdms
 from rsa_utils.data.recording_files import read_recordings
 from rsa_utils.errors import InputError
+from rsa_utils.experiments.study import load_study
 from rsa_utils.models.activations import layer_activations
 from rsa_utils.models.networks import load_network
-from rsa_utils.pipeline.commands.example import example
-from rsa_utils.pipeline.study import load_study
 from rsa_utils.rsa.comparison import compare_rdms
 
 

@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist, squareform
 from rsa_utils import compare_models, load_study, reweight_models
 from rsa_utils.data.download import fetch
 from rsa_utils.data.readers import read_model, read_rdms
+from rsa_utils.experiments.rsa import comparisons
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.rsa import comparisons
 from rsa_utils.pipeline.store import user_store
 from rsa_utils.rsa.reweighting import bootstrap_reweighting
 
@@ -82,7 +82,7 @@ def test_noise_is_reported_as_noise(rsa_book, fit_arguments, tmp_path):
 
 
 def test_fit_does_not_import_torch(fit_arguments, tmp_path):
-    script = "import sys; from rsa_utils.pipeline.cli import app; app(standalone_mode=False)"
+    script = "import sys; from rsa_utils.cli.main import app; app(standalone_mode=False)"
     command = [sys.executable, "-c", f"{script}; assert 'torch' not in sys.modules"]
     subprocess.run([*command, *fit_arguments, *map(str, SMALL)], cwd=tmp_path, check=True)
 

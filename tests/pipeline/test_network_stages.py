@@ -7,11 +7,11 @@ from PIL import Image
 from scipy.spatial.distance import pdist, squareform
 
 from rsa_utils.errors import InputError
+from rsa_utils.experiments.rsa import networks, pictures
+from rsa_utils.experiments.study import load_study
 from rsa_utils.models.representations import as_model
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.rsa import networks, pictures
 from rsa_utils.pipeline.store import user_store
-from rsa_utils.pipeline.study import load_study
 
 LABELS = ["owl", "ant", "fox", "cat", "eel", "dog"]
 PIXELS = np.random.default_rng(0).integers(0, 256, (16, 8, 8, 3), dtype=np.uint8)

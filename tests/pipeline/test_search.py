@@ -8,27 +8,27 @@ import xarray as xr
 
 from rsa_utils.encoding import Regression, gram_matrix
 from rsa_utils.errors import InputError
-from rsa_utils.models.family.search import growing_batches
-from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.search import chapters, hmo, hmo_models
-from rsa_utils.pipeline.stages.search.benchmark import (
+from rsa_utils.experiments.search import chapters, hmo, hmo_models
+from rsa_utils.experiments.search.benchmark import (
     deal_folds,
     performance,
     predictivity,
     score_features,
 )
-from rsa_utils.pipeline.stages.search.experiments import RANDOM
-from rsa_utils.pipeline.stages.search.hmo_parameters import KINDS, diversity, parameters_stage
-from rsa_utils.pipeline.stages.search.hmo_transfer import BOOSTED
-from rsa_utils.pipeline.stages.search.results import (
+from rsa_utils.experiments.search.experiments import RANDOM
+from rsa_utils.experiments.search.hmo_parameters import KINDS, diversity, parameters_stage
+from rsa_utils.experiments.search.hmo_transfer import BOOSTED
+from rsa_utils.experiments.search.results import (
     Experiments,
     mixture_accuracy,
     model_points,
     rendered_accuracy,
 )
-from rsa_utils.pipeline.stages.search.trials import Search, trials_stage
+from rsa_utils.experiments.search.trials import Search, trials_stage
+from rsa_utils.experiments.study import Study
+from rsa_utils.models.family.search import growing_batches
+from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.store import Store, user_store
-from rsa_utils.pipeline.study import Study
 
 TINY = {
     "name": "tiny",
@@ -122,8 +122,8 @@ def test_bad_settings_are_refused_when_the_study_is_read(settings, message):
 def test_the_papers_sizes_make_a_sparse_graph_without_torch_and_hmo_sees_only_screening_images():
     code = """
 import sys
-from rsa_utils.pipeline.stages.search import chapters
-from rsa_utils.pipeline.study import Study
+from rsa_utils.experiments.search import chapters
+from rsa_utils.experiments.study import Study
 encoding = {"recordings": "cowley_v4_210325", "search": {"candidates": 2000}}
 chapters.stages(Study.model_validate({"encoding": encoding}))
 assert not {"torch", "optuna", "trimesh"} & set(sys.modules)"""

@@ -7,10 +7,23 @@ from functools import partial
 import numpy as np
 import pytest
 import xarray as xr
+from rsa_utils.experiments.rsa.networks import representation_stage, summary_stage
 
+from rsa_utils.book.contents import choose_contents
 from rsa_utils.data.rdm_sets import load_rdm_set
 from rsa_utils.encoding import decode, gram_matrix
 from rsa_utils.encoding.design import Design
+from rsa_utils.experiments.encoding.populations import study_regression
+from rsa_utils.experiments.rsa import storrs
+from rsa_utils.experiments.rsa.pictures import load_stimuli
+from rsa_utils.experiments.search import hmo
+from rsa_utils.experiments.search.benchmark import benchmark_stage, score_features
+from rsa_utils.experiments.search.experiments import EXPERIMENTS, evaluate_candidate
+from rsa_utils.experiments.search.hmo_transfer import BOOSTED
+from rsa_utils.experiments.search.image_sets import labels_of
+from rsa_utils.experiments.search.rendered_decoding import shown_images_stage
+from rsa_utils.experiments.search.trials import points_of
+from rsa_utils.experiments.study import load_study
 from rsa_utils.models.extraction import extract
 from rsa_utils.models.family.architecture import Architecture
 from rsa_utils.models.family.network import grey_images
@@ -21,22 +34,9 @@ from rsa_utils.models.hmo.mixture import Scaling
 from rsa_utils.models.hmo.network import grid_maps, joined_maps
 from rsa_utils.models.networks import load_network
 from rsa_utils.models.representations import as_model
-from rsa_utils.pipeline.book.contents import choose_contents
-from rsa_utils.pipeline.paths import RESULTS
+from rsa_utils.paths import RESULTS
 from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.stages.encoding.populations import study_regression
-from rsa_utils.pipeline.stages.rsa import storrs
-from rsa_utils.pipeline.stages.rsa.networks import representation_stage, summary_stage
-from rsa_utils.pipeline.stages.rsa.pictures import load_stimuli
-from rsa_utils.pipeline.stages.search import hmo
-from rsa_utils.pipeline.stages.search.benchmark import benchmark_stage, score_features
-from rsa_utils.pipeline.stages.search.experiments import EXPERIMENTS, evaluate_candidate
-from rsa_utils.pipeline.stages.search.hmo_transfer import BOOSTED
-from rsa_utils.pipeline.stages.search.image_sets import labels_of
-from rsa_utils.pipeline.stages.search.rendered_decoding import shown_images_stage
-from rsa_utils.pipeline.stages.search.trials import points_of
 from rsa_utils.pipeline.store import Store, read_header, read_result, user_store
-from rsa_utils.pipeline.study import load_study
 from rsa_utils.rsa.resampling import Resample, Resampling
 from rsa_utils.rsa.reweighting import reweight
 

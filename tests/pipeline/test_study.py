@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from rsa_utils.book.chapter import study_from_parameters
+from rsa_utils.book.claims import Claim, claim_card
+from rsa_utils.book.contents import choose_contents
+from rsa_utils.book.page import table_html
 from rsa_utils.errors import InputError
-from rsa_utils.pipeline.book.contents import choose_contents
-from rsa_utils.pipeline.pages.chapter import study_from_parameters
-from rsa_utils.pipeline.pages.claims import Claim, claim_card
-from rsa_utils.pipeline.pages.page import table_html
-from rsa_utils.pipeline.study import load_study
-from rsa_utils.pipeline.text import fill_markdown, spreadsheet_safe
+from rsa_utils.experiments.study import load_study
+from rsa_utils.text import fill_markdown, spreadsheet_safe
 
 OWN = "rsa:\n  brain: {data: brain.npy, distance: euclidean}\n  models: [net.npz]\n"
 

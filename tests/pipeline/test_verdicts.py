@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 import xarray as xr
+from rsa_utils.book.verdicts import correlations, layers, whole_networks
 
-from rsa_utils.pipeline.pages.verdicts import correlations, layers, whole_networks
 from rsa_utils.plots.layer_scores import plot_layer_scores
 from rsa_utils.rsa.scores import ModelScores, ScoreSet
 from rsa_utils.stats.whole_networks import explained_gains

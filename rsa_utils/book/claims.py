@@ -1,0 +1,186 @@
+"""The papers' claims, as `book/claims.yml` lists them, set beside the recomputed results."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from html import escape
+from typing import Literal, Self
+
+import pandas as pd
+from IPython.display import HTML, display
+from pydantic import PositiveFloat, model_validator
+
+from rsa_utils.errors import InputError, suggest
+from rsa_utils.paths import BOOK_ROOT
+from rsa_utils.pipeline.study import parse_yaml
+from rsa_utils.stats.verdicts import Verdict, combine, judge_alike, judge_effect, judge_value
+from rsa_utils.validation import Settings
+
+PAPERS = {"storrs": "Storrs et al. 2020", "yamins": "Yamins et al. 2014"}
+NOT_TESTABLE: Verdict = "not testable on this data"
+MOST_PARTS_LISTED = 6
+
+
+class Claim(Settings):
+    """One entry of `book/claims.yml`, whose opening comment explains the fields."""
+
+    figure: str
+    claim: str
+    published: str
+    kind: Literal["effect", "alike", "value", "untestable"]
+    measure: str = ""
+    sign: Literal[1, -1] = 1
+    size: float | None = None
+    margin: PositiveFloat | None = None
+    range: tuple[float, float] | None = None
+    parts: Literal["all", "any"] = "all"
+    why: str = ""
+    format: str = "+.3f"
+    counted_as: str = ""
+
+    @model_validator(mode="after")
+    def _has_what_its_rule_needs(self) -> Self:
+        needed = {
+            "effect": ["measure"],
+            "alike": ["measure", "margin", "why"],
+            "value": ["measure", "range"],
+            "untestable": ["why"],
+        }[self.kind]
+        if not all(getattr(self, name) for name in needed):
+            raise ValueError(f"a claim of the kind {self.kind} needs {', '.join(needed)}")
+        return self
+
+    def verdict_on(self, low: float, high: float) -> Verdict:
+        """The verdict on one part. An interval that could not be computed decides nothing."""
+        if self.kind == "untestable":
+            return NOT_TESTABLE
+        if pd.isna(low) or pd.isna(high):
+            return "inconclusive"
+        if self.kind == "alike" and self.margin:
+            return judge_alike(low, high, self.margin)
+        if self.kind == "value" and self.range:
+            return judge_value(low, high, *self.range)
+        return judge_effect(low, high, self.sign, self.size)
+
+    def verdict(self, found: pd.DataFrame) -> Verdict:
+        """The verdict on the whole claim, from a row with `low` and `high` for each part."""
+        if self.kind == "untestable":
+            return NOT_TESTABLE
+        return combine(map(self.verdict_on, found.low, found.high), self.parts)
+
+    def recomputed(self, found: pd.DataFrame) -> str:
+        """The same rows, in words."""
+        if found.empty:
+            return "not computed"
+        if len(found) > MOST_PARTS_LISTED:
+            least, most = map(self._number, found.estimate.agg(["min", "max"]))
+            counts = Counter(map(self.verdict_on, found.low, found.high))
+            tally = ", ".join(f"{verdict} in {count}" for verdict, count in counts.items())
+            return f"from {least} to {most} in {len(found)} cases ({tally})"
+        parts = []
+        for name, row in found.iterrows():
+            label = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+            ends = f"{self._number(row.low)} to {self._number(row.high)}"
+            ends = "no interval" if row[["low", "high"]].isna().any() else ends
+            parts.append(f"{label} " * (len(found) > 1) + f"{self._number(row.estimate)} ({ends})")
+        return "; ".join(parts)
+
+    @property
+    def rule(self) -> str:
+        """What it takes to replicate or, for a claim that cannot be tested, why not."""
+        if self.kind == "untestable":
+            return self.why
+        if self.kind == "alike":
+            where = f"inside ±{self._number(self.margin or 0).lstrip('+')}"
+        elif self.kind == "value":
+            where = "between {} and {}".format(*map(self._number, self.range or ()))
+        else:
+            where = "above zero" if self.sign > 0 else "below zero"
+        subject = "the interval lies" if self.parts == "all" else "any one interval lies"
+        size = f" Ruling out {self._number(self.size)} too would differ." if self.size else ""
+        return f"It replicates if {subject} {where}.{size} {self.why}".strip()
+
+    def _number(self, value: float) -> str:
+        return "undefined" if pd.isna(value) else format(value, self.format)
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A claim under one recipe: a row of `claims.csv`, but for its `page`."""
+
+    paper: str
+    figure: str
+    claim: str
+    published: str
+    recomputed: str
+    data: str
+    recipe: str
+    verdict: Verdict
+    id: str
+
+
+@cache
+def all_claims() -> dict[str, Claim]:
+    """Every claim, by id."""
+    text = "\n".join(path.read_text("utf-8") for path in sorted(BOOK_ROOT.glob("book/claims*.yml")))
+    return {key: Claim(**entry) for key, entry in parse_yaml(text, "book/claims.yml").items()}
+
+
+def published(claim_id: str) -> Claim:
+    """A claim's entry, for a page that quotes its `published` value or draws its `margin`."""
+    if claim_id not in (known := all_claims()):
+        raise InputError(f"There is no claim {claim_id!r}. {suggest(claim_id, known)}")
+    return known[claim_id]
+
+
+def judge(
+    claim_id: str,
+    found: pd.DataFrame | Mapping[str, pd.DataFrame] | None = None,
+    data: str | Mapping[str, str] = "none at hand",
+    recipe: str = "literal",
+) -> None:
+    """Show a claim with its verdict, and hand it to the scorecard.
+
+    Parameters
+    ----------
+    found : `estimate`, `low` and `high`, with a row for each part of the claim. Or that by recipe.
+        For a claim that cannot be tested it is a stand-in, if there is one.
+    data : what the estimates rest on, or that by recipe.
+    """
+    claim, paper = published(claim_id), PAPERS[claim_id.partition("-")[0]]
+    nothing = pd.DataFrame(columns=["estimate", "low", "high"])
+    tables = found if isinstance(found, Mapping) else {recipe: nothing if found is None else found}
+    rows = [
+        Judged(
+            *(paper, claim.figure, claim.claim, claim.published, claim.recomputed(table)),
+            data if isinstance(data, str) else data[name],
+            name,
+            claim.verdict(table),
+            claim_id,
+        )
+        for name, table in tables.items()
+    ]
+    display(HTML(claim_card(rows)), metadata={"claims": [*map(asdict, rows)]})
+
+
+def claim_card(rows: Sequence[Judged], page: str = "", with_data: bool = False) -> str:
+    """One claim as HTML, with a line for each recipe. Away from its `page`, it links there."""
+    key, claim = rows[0].id, published(rows[0].id)
+    style = rows[0].verdict.split()[0] if len({row.verdict for row in rows}) == 1 else "mixed"
+    place = escape(f"Figure {claim.figure}" if claim.figure[:1].isdigit() else claim.figure)
+    place = f'<a href="{page}#{key}">{place}</a>' if page else place
+    card = f"<p><b>{escape(claim.claim)}</b> ({place}). Published: {escape(claim.published)}.</p>"
+    if claim.measure:
+        here = "Stand-in, with no verdict" if claim.kind == "untestable" else "Here"
+        card += f"<p>{here}: {escape(claim.measure)}.</p>"
+    card += "<ul>"
+    for row in rows:
+        recipe = f" ({escape(row.recipe)} recipe)" * (len(rows) > 1)
+        found = f": {escape(row.recomputed)}" * bool(claim.measure)
+        card += f"<li><b>{row.verdict}</b>{recipe}{found}</li>"
+    data = escape(" / ".join(dict.fromkeys(row.data for row in rows)))
+    card += f"</ul><p>{escape(claim.rule)}{f' <i>Data:</i> {data}.' * with_data}</p>"
+    classes = f"claim {style} tex2jax_ignore mathjax_ignore"
+    # A blank line would end the HTML inside a Markdown page.
+    return f'<div id="{key}" class="{classes}">{" ".join(card.split())}</div>'

@@ -1,0 +1,45 @@
+"""Say what was read from a user's files, and how their rows were matched, before any long work."""
+
+from pathlib import Path
+
+from rsa_utils.experiments.encoding.feature_files import FeatureFile
+from rsa_utils.experiments.encoding.models import match_features
+from rsa_utils.experiments.encoding.populations import encoding_settings, populations
+from rsa_utils.experiments.rsa.experiment import RSAExperiment
+from rsa_utils.experiments.rsa.brain import read_brain
+from rsa_utils.experiments.rsa.file_models import ModelFile
+from rsa_utils.experiments.study import Study
+from rsa_utils.pipeline.progress import paragraph
+
+
+def study_readings(study: Study) -> list[str]:
+    """A paragraph for each of the study's own files. Public data sets need none."""
+    found = []
+    rsa = study.rsa
+    for region in rsa.brains if rsa else ():
+        if rsa and (isinstance(region.data, Path) or rsa.files):
+            files = [RSAExperiment(study).model_file(path, region.normalised) for path in rsa.files]
+            found += rsa_readings(region.data, files)
+    if rsa and isinstance(rsa.stimuli, Path):
+        found.append(paragraph(rsa.stimuli, RSAExperiment(study).pictures.own_stimuli().reading))
+    for population in populations(study) if study.encoding else ():
+        if not population.recordings.downloads:
+            found.append(paragraph(population.title, population.recordings.load().reading))
+        for path in () if population.replication else encoding_settings(study).features:
+            file = FeatureFile(str(path))
+            rows, match = match_features(file, population.recordings.load().images)
+            how = f"Matched to the images of {population.title} {match.how}."
+            found.append(paragraph(path, f"{file.read(rows).reading}\n{how}"))
+    return found
+
+
+def rsa_readings(brain: str | Path, files: list[ModelFile]) -> list[str]:
+    """A paragraph for the brain RDMs, and one for each model."""
+    rdms = read_brain(brain)
+    size = f"The brain data have {len(rdms.names)} subjects and {rdms.matrices.shape[1]} stimuli."
+    found = [paragraph(brain, f"{rdms.reading}\n{size}")]
+    for file in files:
+        facts = file.facts(brain)
+        ties = " It has ties." if facts["tied"] else ""
+        found.append(paragraph(file.source, f"{facts['reading']}\nMatched {facts['how']}.{ties}"))
+    return found

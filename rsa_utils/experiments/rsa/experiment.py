@@ -1,0 +1,344 @@
+"""The `rsa` section of a study: every model against the brain RDMs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from rsa_utils.data.rdm_sets import ALEXNET62, RDM_SETS
+from rsa_utils.errors import InputError
+from rsa_utils.experiments.experiment import Experiment
+from rsa_utils.experiments.networks import resources
+from rsa_utils.experiments.rsa.alexnet import PAPER_BRAIN, alexnet_stages, load_alexnet
+from rsa_utils.experiments.rsa.brain import ceiling_stage, describe_brain, read_brain
+from rsa_utils.experiments.rsa.file_models import ModelFile, check_names, region_names
+from rsa_utils.experiments.rsa.fits import FitPlan, ModelInput, fit_stages, join_blocks
+from rsa_utils.experiments.rsa.pictures import Pictures
+from rsa_utils.experiments.rsa.representations import (
+    layers_stage,
+    representation_stage,
+    stored_model,
+)
+from rsa_utils.experiments.rsa.settings import Brain, RSASettings, Sizes
+from rsa_utils.labels import align
+from rsa_utils.models.catalogue import PAPER_NETWORKS, NetworkSpec
+from rsa_utils.models.representations import from_16_bits
+from rsa_utils.pipeline.stage import Stage
+from rsa_utils.rdms import LayeredModel, RDMs
+from rsa_utils.rsa.resampling import Factors, Resampling
+from rsa_utils.rsa.reweighting import WHOLE, choose_measure, choose_offset
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way of running the analysis, at one size: the paper's "literal" one, or "adapted"."""
+
+    offset: bool
+    normalised: bool
+    sizes: Sizes
+    resample: Factors
+
+    @property
+    def name(self) -> str:
+        """What pages call it."""
+        return "adapted" if self.offset or self.normalised else "literal"
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The networks' scores under one recipe. All met the same resamples.
+
+    Attributes
+    ----------
+    whole : (bootstrap, network, training, variant), with the layers weighted and combined
+    layers : by network, (bootstrap, training, layer, variant). `depth` runs from 0 to 1.
+    ceiling : (bootstrap, bound)
+    data : what the scores rest on, in words.
+    """
+
+    whole: xr.DataArray
+    layers: dict[str, xr.DataArray]
+    ceiling: xr.DataArray
+    data: str
+
+
+class RSAExperiment(Experiment):
+    """Brain RDMs, the networks' representations of their stimuli, and the scores."""
+
+    @cached_property
+    def settings(self) -> RSASettings:
+        """The study's `rsa` section."""
+        assert self.study.rsa, "a page that reads it lists `rsa` among its needs"
+        return self.study.rsa
+
+    @property
+    def brain(self) -> RDMs:
+        """The subjects' RDMs. Those of a public set are downloaded."""
+        return read_brain(self.settings.brain.data)
+
+    @property
+    def brain_name(self) -> str:
+        """What pages call them."""
+        return describe_brain(self.settings.brain.data)
+
+    @cached_property
+    def pictures(self) -> Pictures:
+        """The stimuli and the reference pictures."""
+        rsa = self.settings
+        shown = rsa.brain.data, rsa.stimuli or "", rsa.reference_images, rsa.reference_count
+        return Pictures(*shown, self.seed, rsa.background, rsa.components)
+
+    @property
+    def networks(self) -> list[str]:
+        """The names of the networks that are scored."""
+        return [spec.title for spec in self.settings.networks]
+
+    @property
+    def trainings(self) -> list[str]:
+        """The versions of each network."""
+        return ["untrained", "trained"] if self.settings.untrained else ["trained"]
+
+    @cached_property
+    def recipes(self) -> dict[str, Recipe]:
+        """The study's own recipe and then, if it asks for a comparison, the literal one."""
+        rsa = self.settings
+        offset = choose_offset(rsa.offset, rsa.compare)
+        own = Recipe(offset, rsa.brain.normalised, rsa, rsa.resample)
+        if rsa.recipe_comparison is None or own.name == "literal":
+            return {own.name: own}
+        return {own.name: own, "literal": Recipe(False, False, rsa.recipe_comparison, rsa.resample)}
+
+    @property
+    def recipe(self) -> Recipe:
+        """The study's own."""
+        return next(iter(self.recipes.values()))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of `bootstrap_reweighting` behind the study's own scores."""
+        return {k: v for k, v in vars(self._plan(self.recipe)).items() if k != "given"}
+
+    def representation(
+        self, network: str, training: str = "trained", normalised: bool | None = None
+    ) -> LayeredModel:
+        """A network's layer RDMs and components, by default at the distance of the brain's."""
+        normalised = self.recipe.normalised if normalised is None else normalised
+        return stored_model(*self.results([self._extraction(network, training)]), normalised)
+
+    def extraction(self, network: str, training: str = "trained") -> xr.Dataset:
+        """The same at both distances, with the `precision` that each layer needed."""
+        return from_16_bits(*self.results([self._extraction(network, training)]))
+
+    def representation_stages(self) -> list[Stage]:
+        """Behind `representation` and `extraction`."""
+        return [self._extraction(name, state) for name in self._specs for state in self.trainings]
+
+    @cached_property
+    def anatomy(self) -> dict[str, xr.Dataset]:
+        """`Network.describe` for the paper's nine networks and the study's."""
+        return dict(zip(self._described, self.results(self.anatomy_stages()), strict=True))
+
+    def anatomy_stages(self) -> list[Stage]:
+        """Behind `anatomy`."""
+        return [*map(layers_stage, self._described.values())]
+
+    @cached_property
+    def ceilings(self) -> dict[str, xr.Dataset]:
+        """Each subject's whole-RDM `ceiling`, and the number of `stimuli`, by data set."""
+        names = map(describe_brain, self._brains)
+        return dict(zip(names, self.results(self.ceiling_stages()), strict=True))
+
+    def ceiling_stages(self) -> list[Stage]:
+        """Behind `ceilings`: the paper's own subjects, if the study has them, then the study's."""
+        return [*map(ceiling_stage, self._brains)]
+
+    @cached_property
+    def scores(self) -> dict[str, Scores]:
+        """The networks' scores under each of `recipes`."""
+        return {name: self._scores(recipe, self.trainings) for name, recipe in self.recipes.items()}
+
+    def score_stages(self) -> list[Stage]:
+        """Behind `scores`, and the representations that a page's live cells score."""
+        fits = [self._network_fits(recipe, self.trainings) for recipe in self.recipes.values()]
+        shown = [self._extraction(name, each) for name in self.networks for each in self.trainings]
+        return [*_all_blocks(fits), *shown, *map(layers_stage, self.settings.networks)]
+
+    @cached_property
+    def by_factor(self) -> dict[str, Scores]:
+        """Trained networks, with "both" factors resampled, only "subjects" or only "stimuli"."""
+        return {each.resample: self._scores(each, ["trained"]) for each in self._factor_recipes}
+
+    def factor_stages(self) -> list[Stage]:
+        """Behind `by_factor`."""
+        return _all_blocks(self._network_fits(each, ["trained"]) for each in self._factor_recipes)
+
+    @cached_property
+    def alexnet_scores(self) -> xr.Dataset:
+        """`bootstrap_reweighting` of `alexnet` against the paper's own subjects."""
+        return join_blocks(self.results(self.alexnet_stages()), "AlexNet")
+
+    @property
+    def alexnet(self) -> LayeredModel:
+        """The authors' layer RDMs of their 62 images, which are downloaded."""
+        return load_alexnet()
+
+    def alexnet_stages(self) -> list[Stage]:
+        """Behind `alexnet_scores`."""
+        sizes = self.settings.paper_data
+        return alexnet_stages(sizes.bootstraps, sizes.folds, self.seed) if sizes else []
+
+    @cached_property
+    def regions(self) -> dict[str, dict[str, xr.Dataset]]:
+        """By region, every model's scores, as `reweight_models` returns them. Twins come last."""
+        rsa, found = self.settings, {}
+        for name, region in zip(
+            region_names([b.data for b in rsa.brains]), rsa.brains, strict=True
+        ):
+            (sizes,) = self.results([ceiling_stage(region.data)])
+            stimuli, subjects = int(sizes.stimuli), sizes.sizes["subject"]
+            held_out = rsa.test_stimuli, rsa.test_subjects
+            rule = Resampling(stimuli, subjects, rsa.folds, *held_out, rsa.resample, self.seed)
+            shares = [rule[index].subjects.shares(subjects) for index in range(rsa.bootstraps)]
+            found[name] = {
+                model: join_blocks(self.results(blocks), model)
+                .assign(share=(("bootstrap", "subject"), shares))
+                .assign_attrs(stimuli=stimuli)
+                for model, blocks in self._region_fits(region).items()
+            }
+        return found
+
+    def region_stages(self) -> list[Stage]:
+        """Behind `regions`."""
+        brains = self.settings.brains
+        return [
+            *(ceiling_stage(b.data) for b in brains),
+            *_all_blocks(map(self._region_fits, brains)),
+        ]
+
+    def model_file(self, path: Path, normalised: bool) -> ModelFile:
+        """One of the study's files, with features at the distance that suits the brain's."""
+        distance = "correlation" if normalised else "euclidean"
+        return ModelFile(path, self.settings.brain.data, distance, self.settings.components)
+
+    def downloads(self) -> list[str]:
+        """The public brain data and pictures."""
+        brains = [*self._brains, *(region.data for region in self.settings.regions)]
+        found = [RDM_SETS[name].path for name in brains if isinstance(name, str)]
+        found += [ALEXNET62] if self.settings.paper_data else []
+        return found + (self.pictures.downloads() if self._specs else [])
+
+    @cached_property
+    def _specs(self) -> dict[str, NetworkSpec]:
+        return {s.title: s for s in (*self.settings.networks, *self.settings.later_networks)}
+
+    @cached_property
+    def _described(self) -> dict[str, NetworkSpec]:
+        nine = [NetworkSpec(name=name) for name in PAPER_NETWORKS]
+        return {spec.title: spec for spec in nine} | self._specs
+
+    @property
+    def _brains(self) -> list[str | Path]:
+        paper: list[str | Path] = [PAPER_BRAIN] if self.settings.paper_data else []
+        return list(dict.fromkeys([*paper, self.settings.brain.data]))
+
+    @property
+    def _factor_recipes(self) -> list[Recipe]:
+        sizes = self.settings.recipe_comparison or self.settings
+        factors: list[Factors] = ["both", "subjects", "stimuli"]
+        return [replace(self.recipe, sizes=sizes, resample=each) for each in factors]
+
+    def _extraction(self, network: str, training: str) -> Stage:
+        trained, twin_seed = training == "trained", self.settings.twin_seed
+        seed = self.seed if trained or twin_seed is None else twin_seed
+        spec, available = self._specs[network], resources(self.study)
+        return representation_stage(spec, trained, seed, self.pictures, available)
+
+    def _plan(self, recipe: Recipe, tied: bool = False) -> FitPlan:
+        rsa = self.settings
+        rule = rsa.test_stimuli, rsa.test_subjects, recipe.resample
+        measure = choose_measure(rsa.compare, tied)
+        return FitPlan(recipe.sizes.folds, recipe.offset, self.seed, *rule, measure)
+
+    def _input(self, network: str, training: str, normalised: bool) -> ModelInput:
+        name = network if training == "trained" else f"untrained {network}"
+        stage = self._extraction(network, training)
+        return ModelInput(name, stage, stored_model, (("normalised", normalised),))
+
+    def _network_fits(
+        self, recipe: Recipe, trainings: list[str]
+    ) -> dict[tuple[str, str], list[Stage]]:
+        brain, plan, size = self.settings.brain.data, self._plan(recipe), recipe.sizes.bootstraps
+        return {
+            (name, state): fit_stages(
+                brain, self._input(name, state, recipe.normalised), plan, size
+            )
+            for name in self.networks
+            for state in trainings
+        }
+
+    def _region_fits(self, region: Brain) -> dict[str, list[Stage]]:
+        rsa, brain = self.settings, region.data
+        order: tuple[int, ...] = ()
+        if brain != rsa.brain.data:  # networks saw the stimuli in the first brain's order
+            names = self.brain_name, describe_brain(brain)
+            order = tuple(align(self.brain.rows, read_brain(brain).rows, names).order)
+
+        def networks(training: str) -> list[ModelInput]:
+            inputs = (self._input(name, training, region.normalised) for name in self.networks)
+            return [replace(each, order=order) for each in inputs]
+
+        def files(paths: list[Path], separate: bool = False) -> list[ModelInput]:
+            opened = (self.model_file(path, region.normalised) for path in paths)
+            return [model for file in opened for model in file.inputs(brain, separate)]
+
+        control = files([rsa.control])[0] if rsa.control else None
+        models = networks("trained") + files(rsa.models) + files(rsa.hypotheses, separate=True)
+        twins = networks("untrained") if rsa.untrained and region is rsa.brain else []
+        everything = [*models, *([control] if control else []), *twins]
+        if not everything:
+            raise InputError(
+                "There is nothing to score. List `networks`, `models` or `hypotheses`."
+            )
+        check_names(model.name for model in everything)
+        plan = self._plan(self.recipe, any(model.tied for model in everything))
+        return {
+            model.name: fit_stages(
+                brain,
+                model,
+                plan,
+                rsa.bootstraps,
+                control=control if model in models else None,
+                estimate=not self.study.papers,  # The paper reports means over resamples.
+            )
+            for model in everything
+        }
+
+    def _scores(self, recipe: Recipe, trainings: list[str]) -> Scores:
+        fits, scores = self._network_fits(recipe, trainings), {}
+        self.runner.ensure(_all_blocks([fits]))
+        for spec in self.settings.networks:
+            versions = [join_blocks(self.results(fits[spec.title, s]), "") for s in trainings]
+            joined = xr.concat(
+                [each.score for each in versions], pd.Index(trainings, name="training")
+            )
+            (anatomy,) = self.results([layers_stage(spec)])
+            depth = [*(anatomy.depth / anatomy.depth[-1]).values, 1]
+            joined = joined.assign_coords(depth=("layer", depth)).transpose("bootstrap", ...)
+            scores[spec.title] = joined.astype(float)
+        wholes = [each.sel(layer=WHOLE, drop=True) for each in scores.values()]
+        whole = xr.concat(wholes, pd.Index(self.networks, name="network"))
+        source = self.pictures.describe_reference()
+        return Scores(
+            whole.transpose("bootstrap", ...).drop_sel(variant="mean"),
+            {name: each.drop_sel(layer=WHOLE, variant="mean") for name, each in scores.items()},
+            versions[0].ceiling,
+            f"{self.brain_name} (a substitute); components from {source}; {recipe.sizes}",
+        )
+
+
+def _all_blocks(fits: Iterable[dict[Any, list[Stage]]]) -> list[Stage]:
+    return [stage for each in fits for blocks in each.values() for stage in blocks]

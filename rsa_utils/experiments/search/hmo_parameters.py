@@ -1,0 +1,102 @@
+"""Stages that measure how sensitive and how diverse the parameters of HMO's components are."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from rsa_utils.experiments.search.hmo import (
+    components_stage,
+    screen_network,
+    screening_stage,
+)
+from rsa_utils.experiments.search.trials import points_of, search_settings
+from rsa_utils.experiments.study import Study
+from rsa_utils.models.family.search import Suggest, propose
+from rsa_utils.models.family.space import kind_of
+from rsa_utils.pipeline.stage import Stage
+
+KINDS = [
+    *(f"filter {name}" for name in ("size", "count", "mean", "spread", "seed")),
+    *("threshold lower", "threshold upper", "pool size", "pool exponent"),
+    *(f"normalise {name}" for name in ("size", "centred", "gain", "threshold")),
+]
+REFERENCE_DRAWS = 200
+
+
+def parameters_stage(study: Study) -> Stage:
+    """By kind of parameter: the ``change`` in accuracy if it is redrawn, and its ``diversity``."""
+    settings, components = search_settings(study), components_stage(study)
+    suggest = settings.space.for_components().suggest_network
+    needs = [components, screening_stage(study)]
+    probes = [
+        Stage(
+            "hmo_probe",
+            f"Redrawing the {kind} of HMO's component {index + 1}",
+            partial(_redraw, suggest, index, kind, study.seed, study.device),
+            {"component": index, "kind": kind},
+            needs=needs,
+            ships=False,
+            serial=True,
+        )
+        for index in range(min(settings.probed_components, settings.hmo.components))
+        for kind in KINDS
+    ]
+    describe = partial(_describe_parameters, suggest, study.seed)
+    label = "Sensitivity and diversity of HMO's parameters"
+    return Stage("hmo_parameters", label, describe, {}, needs=[components, *probes], serial=True)
+
+
+def diversity(chosen: pd.DataFrame, reference: pd.DataFrame) -> pd.Series:
+    """By kind, how much rows of `chosen` differ, as a share of how much random draws do.
+
+    Differences are between percentiles among the `reference` draws, so scales do not matter. Where
+    values have no order, as with seeds, it is whether they differ at all.
+    """
+    shares = {}
+    for name in chosen.columns[chosen.count() > 1]:
+        draws = np.sort(reference[name].dropna())
+        spread = []
+        for values in (chosen[name].dropna().to_numpy(), draws):
+            place = np.searchsorted(draws, values) + np.searchsorted(draws, values, "right")
+            gaps = np.abs(place - place[:, None])[np.triu_indices(len(place), 1)]
+            spread.append((gaps > 0 if name.endswith("seed") else gaps).mean())
+        shares[name] = spread[0] / spread[1] if spread[1] else np.nan
+    return pd.Series(shares).groupby(kind_of).mean()
+
+
+def _redraw(
+    suggest: Suggest,
+    index: int,
+    kind: str,
+    seed: int,
+    device: str,
+    trials: xr.Dataset,
+    screening: xr.Dataset,
+) -> xr.Dataset:
+    number = trials["kept"].values[-1 - index]  # the last rounds have had the most tuning
+    (original,) = points_of(trials.isel(trial=[number]))
+    (other,) = propose(suggest, 1, [seed, index])
+    point = {name: value for name, value in original.items() if kind_of(name) != kind}
+    point |= {name: value for name, value in other.items() if kind_of(name) == kind}
+    screened = screen_network(device, point, number, screening)
+    accuracy = 1 / len(set(screening["object"].values))
+    if not screened["degenerate"]:
+        accuracy = 1 - screened["wrong"].values.mean()
+    return xr.Dataset({"change": accuracy - trials["accuracy"].values[number]})
+
+
+def _describe_parameters(
+    suggest: Suggest, seed: int, trials: xr.Dataset, *probes: xr.Dataset
+) -> xr.Dataset:
+    kept = pd.DataFrame(points_of(trials.isel(trial=trials["kept"].values)))
+    reference = pd.DataFrame(propose(suggest, REFERENCE_DRAWS, [seed]))
+    changes = np.reshape([probe["change"] for probe in probes], (-1, len(KINDS)))
+    return xr.Dataset(
+        {
+            "change": (("component", "kind"), changes),
+            "diversity": ("kind", diversity(kept, reference).reindex(KINDS).to_numpy()),
+        },
+        coords={"kind": KINDS},
+    )

@@ -1,1 +1,0 @@
-"""Choose a study's pages, run its notebooks, and render them as a book."""

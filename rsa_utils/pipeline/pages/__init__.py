@@ -1,1 +1,0 @@
-"""What notebooks call: the study, sentences, figures, tables, and claims with their verdicts."""

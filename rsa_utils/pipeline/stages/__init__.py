@@ -1,1 +1,0 @@
-"""What each part of the book computes, as lists of stages."""
