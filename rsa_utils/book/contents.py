@@ -77,8 +77,10 @@ def open_experiment(section: str | None, study: Study) -> Experiment:
             return RSAExperiment(study)
         case "encoding":
             from rsa_utils.experiments.encoding.experiment import EncodingExperiment
+            from rsa_utils.experiments.search.experiment import SearchExperiment
 
-            return EncodingExperiment(study)
+            searched = study.encoding and study.encoding.search
+            return EncodingExperiment(study, SearchExperiment(study).models if searched else ())
         case "search":
             from rsa_utils.experiments.search.experiment import SearchExperiment
 
