@@ -4,23 +4,27 @@ import base64
 import io
 import os
 import re
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from string.templatelib import Template
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from rsa_utils.book.outputs import write_table
+from rsa_utils.pipeline.provenance import versions
 from rsa_utils.plots.style import save_figure
 from rsa_utils.text import fill_markdown, p_text
 
 # Set by `rsa-book build`: the folder that it writes to, and the page's place within the book.
 OUT_VARIABLE, PAGE_VARIABLE = "RSA_BOOK_OUT", "RSA_BOOK_PAGE"
 
-type Numbers = pd.DataFrame | pd.Series | xr.DataArray | xr.Dataset
+type Labelled = pd.DataFrame | pd.Series | xr.DataArray | xr.Dataset
+type Numbers = Labelled | np.ndarray | Mapping[str, Numbers]
 
 
 def say(text: Template) -> None:
@@ -31,7 +35,7 @@ def say(text: Template) -> None:
 def figure(drawn: Figure, name: str, caption: str, *, alt: str, numbers: Numbers | None) -> None:
     """Show a figure with a plain-text caption. A build saves it, and the `numbers` behind it.
 
-    `numbers` is None only for a figure that has none, such as a montage of photographs.
+    `numbers` may be by panel. It is None only for a figure that has none, such as a montage.
     """
     png = io.BytesIO()
     save_figure(drawn, png)
@@ -53,6 +57,11 @@ def table(numbers: Numbers, caption: str, digits: int = 3, resamples: int = 10_0
     display(HTML(table_html(_flat(numbers), caption, digits, resamples)))
 
 
+def software() -> list[str]:
+    """The versions of Python and of the libraries that compute results, for a methods section."""
+    return [f"{name} {version}" for name, version in versions().items() if name != "commit"]
+
+
 def _output(kind: str, name: str) -> Path:
     folder = Path(os.environ[OUT_VARIABLE], kind, os.environ[PAGE_VARIABLE])
     folder.mkdir(parents=True, exist_ok=True)
@@ -61,6 +70,9 @@ def _output(kind: str, name: str) -> Path:
 
 def _flat(numbers: Numbers) -> pd.DataFrame:
     """A table whose labels are all in its columns."""
+    if isinstance(numbers, Mapping):
+        panels = [_flat(part).assign(panel=name) for name, part in numbers.items()]
+        return pd.concat(panels).set_index("panel").reset_index()
     if isinstance(numbers, xr.DataArray):
         numbers = numbers.to_dataset(name=numbers.name or "value")
     rows = numbers.to_dataframe() if isinstance(numbers, xr.Dataset) else pd.DataFrame(numbers)

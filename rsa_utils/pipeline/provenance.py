@@ -20,12 +20,13 @@ def provenance(stage: Stage) -> dict[str, Any]:
         "version": stage.version,
         "settings": dict(stage.settings),
         "needs": [need.key for need in stage.needs],
-        "software": _software(),
+        "software": versions(),
     }
 
 
 @cache
-def _software() -> dict[str, str]:
+def versions() -> dict[str, str]:
+    """Python's, each library's and, in a checkout, the commit."""
     software = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     if (BOOK_ROOT / ".git").exists() and shutil.which("git"):
         command = ["git", "describe", "--always", "--dirty", "--abbrev=12"]
