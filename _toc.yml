@@ -1,6 +1,10 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Report
+    chapters:
+      - file: notebooks/report/brain
+      - file: notebooks/report/rsa
   - caption: Primer
     chapters:
       - file: notebooks/primer/rdms
@@ -71,6 +75,7 @@ meta:
     notebooks/report: has_report
     notebooks/primer: primer
     notebooks/storrs: papers
+    notebooks/storrs/alexnet: rsa.paper_data
     notebooks/yamins: papers
     book/scorecard: papers
     book/differences: papers

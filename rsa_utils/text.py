@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from inspect import cleandoc
 from string.templatelib import Template
 from typing import Any
 
@@ -35,7 +34,7 @@ def fill_markdown(template: Template) -> str:
         return text if _NUMBER.fullmatch(text) else escape_markdown(text)
 
     parts = (x if isinstance(x, str) else field(x.value, x.format_spec) for x in template)
-    return cleandoc("".join(parts))
+    return re.sub(r"\n +", "\n", "".join(parts)).strip()
 
 
 def join_words(words: Iterable[object]) -> str:

@@ -31,15 +31,15 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils.book import figure, open_chapter, say
 from rsa_utils.data.simulated_rdms import simulate_patterns
-from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_against, plot_histograms, plot_lines, plot_matrices
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.rsa.comparison import compare_rdms, condense
 from rsa_utils.rsa.distances import compute_rdm
 
 chapter = open_chapter()
-rng = np.random.default_rng([chapter.study.seed, 1])
+rng = np.random.default_rng([chapter.seed, 1])
 
 # %% [markdown]
 # ## The experiment
@@ -60,7 +60,7 @@ category = np.repeat(np.arange(4), list(sizes.values()))
 between_categories = np.array([[0, 1, 3, 4], [1, 0, 2, 3], [3, 2, 0, 1], [4, 3, 1, 0]]) / 10
 
 true_patterns = simulate_patterns(between_categories, channels=200, seed=rng)[category]
-runs = simulate_runs(true_patterns, runs=12, noise=0.6, seed=chapter.study.seed)
+runs = simulate_runs(true_patterns, runs=12, noise=0.6, seed=chapter.seed)
 left, right = slice(0, 100), slice(100, 200)
 
 # %% [markdown]
@@ -92,12 +92,13 @@ def regressors(run):
 design, nuisance = regressors(runs[0])
 
 # %% tags=["hide-input"]
-chapter.figure(
+drawn = {
+    "X: one for each picture": design,
+    "N: repeats, motion, drift": nuisance / np.abs(nuisance).max(axis=0),
+}
+figure(
     plot_matrices(
-        {
-            "X: one for each picture": design,
-            "N: repeats, motion, drift": nuisance / np.abs(nuisance).max(axis=0),
-        },
+        drawn,
         "volume (time runs down)",
         "regressor",
         "predicted signal (scaled)",
@@ -107,6 +108,7 @@ chapter.figure(
     "The regressors of one simulated run. Each picture's column has a single bump, just after it "
     "was shown. Another run has another order.",
     alt="A matrix with one short streak in each column, beside a narrower one with smooth columns.",
+    numbers=drawn,
 )
 
 # %% [markdown]
@@ -124,19 +126,19 @@ np.testing.assert_allclose(fits[0].patterns, weights[:62], atol=1e-8)
 
 # %% tags=["hide-input"]
 voxel = {"measured": time_courses[:, 0], "fitted by the GLM": everything @ weights[:, 0]}
-chapter.figure(
-    plot_lines({"": pd.DataFrame(voxel, pd.Index(runs[0].times, name="time (s)"))}, "signal"),
+drawn = pd.DataFrame(voxel, pd.Index(runs[0].times, name="time (s)"))
+figure(
+    plot_lines({"": drawn}, "signal"),
     "time_course",
     "One simulated voxel over one run, and the GLM's fit to it.",
     alt="A jagged, drifting time course, closely followed by a second line.",
+    numbers=drawn,
 )
-chapter.say(
-    """The fit looks good, but {regressors} regressors would follow any {volumes} volumes fairly
-    well. In fact this run's estimated responses correlate only {r:.2f} with the true ones. Most of
-    what we call a pattern is noise, and that matters for what comes next.""",
-    regressors=everything.shape[1],
-    volumes=len(everything),
-    r=np.corrcoef(fits[0].patterns.ravel(), true_patterns[:, left].ravel())[0, 1],
+say(
+    t"""The fit looks good, but {everything.shape[1]} regressors would follow any {len(everything)}
+    volumes fairly well. In fact this run's estimated responses correlate only
+    {np.corrcoef(fits[0].patterns.ravel(), true_patterns[:, left].ravel())[0, 1]:.2f} with the true
+    ones. Most of what we call a pattern is noise, and that matters for what comes next."""
 )
 
 # %% [markdown]
@@ -190,7 +192,7 @@ np.testing.assert_allclose(cross_validated[face, place], np.mean(products))
 # %% tags=["hide-input"]
 same_category = condense(category[:, None] == category) == 1
 estimates = {"cross-validated": condense(cross_validated), "not cross-validated": condense(naive)}
-chapter.figure(
+figure(
     plot_against(
         {name: (condense(true_rdm), values) for name, values in reversed(estimates.items())},
         "true squared distance",
@@ -200,22 +202,22 @@ chapter.figure(
     "Estimates from the same simulated data, one dot for each pair of pictures. An unbiased "
     "estimate scatters around the dashed line.",
     alt="Two scatter plots. The dots lie above the diagonal on the left and on it on the right.",
+    numbers=pd.DataFrame({"true": condense(true_rdm), **estimates}),
 )
 null = {name: values[same_category] for name, values in estimates.items()}
-chapter.figure(
+figure(
     plot_histograms({"": null}, "estimated squared distance", "pairs of pictures"),
     "true_zero",
     "The pairs from within one simulated category, whose true distance is exactly zero.",
     alt="One histogram centred on zero, and another that lies wholly to its right.",
+    numbers=pd.DataFrame(null),
 )
-chapter.say(
-    """Where the truth is zero, the plain estimate averages {naive:.3f} and the cross-validated one
-    {crossed:.3f}. Of the cross-validated values, {negative:.0%} are negative. They have to be: an
-    estimate cannot average zero unless it sometimes falls below it. **Never clip them**, or the
-    bias is back.""",
-    naive=null["not cross-validated"].mean(),
-    crossed=null["cross-validated"].mean(),
-    negative=np.mean(null["cross-validated"] < 0),
+say(
+    t"""Where the truth is zero, the plain estimate averages
+    {null["not cross-validated"].mean():.3f} and the cross-validated one
+    {null["cross-validated"].mean():.3f}. Of the cross-validated values,
+    {np.mean(null["cross-validated"] < 0):.0%} are negative. They have to be: an estimate cannot
+    average zero unless it sometimes falls below it. **Never clip them**, or the bias is back."""
 )
 
 # %% [markdown]
@@ -257,22 +259,21 @@ def accuracy(some_fits):
 by_runs = pd.DataFrame({count: accuracy(fits[:count]) for count in (2, 3, 4, 6, 8, 12)}).T
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_lines({"": by_runs.rename_axis("runs")}, "correlation with the true RDM"),
+drawn = by_runs.rename_axis("runs")
+figure(
+    plot_lines({"": drawn}, "correlation with the true RDM"),
     "normalisation",
     "How well cross-validated distances recover the simulated truth, under four kinds of noise "
     "normalisation.",
     alt="Four lines that rise with the number of runs. They differ most when runs are few.",
+    numbers=drawn,
 )
 few = by_runs.loc[2]
-chapter.say(
-    """With two runs, the correlation is {none:.2f} without normalisation, {unshrunk:.2f} with the
-    raw covariance and {shrunk:.2f} with shrinkage. The raw covariance catches up only once there
-    are many more residuals than voxels, which a real region of a thousand voxels may never
-    allow.""",
-    none=few["none"],
-    unshrunk=few["no shrinkage (h = 0)"],
-    shrunk=few["h from the data"],
+say(
+    t"""With two runs, the correlation is {few["none"]:.2f} without normalisation,
+    {few["no shrinkage (h = 0)"]:.2f} with the raw covariance and {few["h from the data"]:.2f} with
+    shrinkage. The raw covariance catches up only once there are many more residuals than voxels,
+    which a real region of a thousand voxels may never allow."""
 )
 
 # %% [markdown]
@@ -290,11 +291,13 @@ for name, voxels in {"left": left, "right": right}.items():
 subject_rdm = (hemispheres["left"] + hemispheres["right"]) / 2
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_rdms(hemispheres | {"their mean": subject_rdm}, sizes),
+drawn = hemispheres | {"their mean": subject_rdm}
+figure(
+    plot_rdms(drawn, sizes),
     "hemispheres",
     "Crossnobis RDMs of the simulated subject. The paper's data are 24 matrices like the third.",
     alt="Three similar heat maps, each with four dark blocks along the diagonal.",
+    numbers=drawn,
 )
 
 # %% [markdown]

@@ -34,14 +34,14 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import t as student
 
+from rsa_utils.book import figure, open_chapter, say, table
 from rsa_utils.data.simulated_rdms import simulate_subjects
-from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_bars, plot_histograms
 from rsa_utils.rsa.comparison import compare_rdms, condense
 from rsa_utils.rsa.distances import compute_rdm
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 # %% [markdown]
 # ## A world in which two models tie
@@ -132,7 +132,7 @@ def bootstrap(models, subjects, resamples=200):
 resampled = bootstrap(models, subjects, resamples=2000)
 
 # %% tags=["hide-input"]
-chapter.figure(
+figure(
     plot_histograms(
         {f"redrawing {name}": {name: values} for name, values in resampled.items()},
         "score of A less score of B",
@@ -141,12 +141,13 @@ chapter.figure(
     "three_bootstraps",
     "Three bootstraps of one simulated experiment. The dashed line is the truth, a tie.",
     alt="Three histograms with about the same centre. The one that redraws both is the widest.",
+    numbers=pd.DataFrame(resampled),
 )
-chapter.say(
-    """The width of each histogram, its standard deviation, is a *standard error*: {subjects:.3f}
-    over subjects, {stimuli:.3f} over stimuli and {both:.3f} over both. The same data give three
-    error bars. Which one tells the truth?""",
-    **{name: values.std() for name, values in resampled.items()},
+say(
+    t"""The width of each histogram, its standard deviation, is a *standard error*:
+    {resampled["subjects"].std():.3f} over subjects, {resampled["stimuli"].std():.3f} over stimuli
+    and {resampled["both"].std():.3f} over both. The same data give three error bars. Which one
+    tells the truth?"""
 )
 
 # %% [markdown]
@@ -193,7 +194,7 @@ rates = pd.DataFrame({name: share_with_a_winner(250, **world) for name, world in
 
 # %% tags=["hide-input"]
 shown = rates.add_prefix("redraw ").rename_axis("simulated world")
-chapter.figure(
+figure(
     plot_bars(
         100 * shown, "false positives (%)", 100 * np.sqrt(shown * (1 - shown) / 250), level=5
     ),
@@ -203,20 +204,17 @@ chapter.figure(
     "error of the rate.",
     alt="Redrawing only subjects gives far more than 5% false positives when stimuli vary. "
     "Redrawing both stays low in all three worlds.",
+    numbers=100 * shown,
 )
-chapter.table(100 * shown, "The same false-positive rates, in per cent.", digits=1)
-chapter.say(
-    """Redrawing subjects alone is about right when only subjects vary ({alone:.0%}). When the
-    stimuli are what varies, it declares a winner in **{wrong:.0%}** of experiments. When both vary,
-    as they do in life, redrawing subjects gives {subjects:.0%} and redrawing stimuli {stimuli:.0%}:
-    each is blind to the other's luck. Redrawing both never exceeds {both:.1%}, so it is safe, and
-    cautious. With the correction the highest rate is {corrected:.1%}.""",
-    alone=rates.loc["only subjects vary", "subjects"],
-    wrong=rates.loc["only stimuli vary", "subjects"],
-    subjects=rates.loc["both vary", "subjects"],
-    stimuli=rates.loc["both vary", "stimuli"],
-    both=rates["both"].max(),
-    corrected=rates["both, corrected"].max(),
+table(100 * shown, "The same false-positive rates, in per cent.", digits=1)
+say(
+    t"""Redrawing subjects alone is about right when only subjects vary
+    ({rates.loc["only subjects vary", "subjects"]:.0%}). When the stimuli are what varies, it
+    declares a winner in **{rates.loc["only stimuli vary", "subjects"]:.0%}** of experiments. When
+    both vary, as they do in life, redrawing subjects gives {rates.loc["both vary", "subjects"]:.0%}
+    and redrawing stimuli {rates.loc["both vary", "stimuli"]:.0%}: each is blind to the other's
+    luck. Redrawing both never exceeds {rates["both"].max():.1%}, so it is safe, and cautious. With
+    the correction the highest rate is {rates["both, corrected"].max():.1%}."""
 )
 
 # %% [markdown]

@@ -29,24 +29,26 @@ overrides = {}
 
 # %% tags=["hide-cell"]
 import numpy as np
+import pandas as pd
 from scipy.optimize import nnls
 from scipy.stats import ttest_1samp
 
+from rsa_utils.book import figure, open_chapter, say
 from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_histograms
 from rsa_utils.rsa.comparison import compare_rdms
 from rsa_utils.rsa.distances import compute_rdm
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 
 def show(scores, name, caption):
     """Draw each analysis's scores over the experiments."""
     alt = "Two histograms: the right analysis centred on zero, the mistaken one to its right."
-    figure = plot_histograms({"": scores}, "score of a worthless model", "experiments")
-    chapter.figure(figure, name, f"{caption} Simulated data; the right answer is zero.", alt)
+    drawn = plot_histograms({"": scores}, "score of a worthless model", "experiments")
+    caption += " Simulated data; the right answer is zero."
+    figure(drawn, name, caption, alt=alt, numbers=pd.DataFrame(scores))
 
 
 # %% [markdown]
@@ -102,9 +104,7 @@ first = {
 # %% tags=["hide-input"]
 show(first, "old_stimuli", "Testing on the stimuli that the weights were fitted to.")
 right, wrong = (np.mean(scores) for scores in first.values())
-chapter.say(
-    "Random numbers score **{wrong:.2f}**, in place of {right:.2f}.", wrong=wrong, right=right
-)
+say(t"""Random numbers score **{wrong:.2f}**, in place of {right:.2f}.""")
 
 # %% [markdown]
 # Holding out subjects guards against fitting their *noise*. But the geometry of these stimuli is
@@ -145,13 +145,11 @@ second = {"copies kept together": careful, "copies on both sides": bootstrapped(
 draws = rng.integers(24, size=(1000, 24))
 show(second, "copies", "Splitting a bootstrap sample without regard to copies.")
 right, wrong = (np.mean(scores) for scores in second.values())
-chapter.say(
-    """The worthless model now scores **{wrong:.2f}**, in place of {right:.2f}. On average
-    {leaked:.0%} of the "held-out" stimuli had a copy in the training set. This is the first mistake
-    again, diluted and much harder to spot: the code looks like a proper split.""",
-    wrong=wrong,
-    right=right,
-    leaked=np.mean([np.isin(test, train).mean() for train, test in map(cut_the_draws, draws)]),
+say(
+    t"""The worthless model now scores **{wrong:.2f}**, in place of {right:.2f}. On average
+    {np.mean([np.isin(test, train).mean() for train, test in map(cut_the_draws, draws)]):.0%} of the
+    "held-out" stimuli had a copy in the training set. This is the first mistake again, diluted and
+    much harder to spot: the code looks like a proper split."""
 )
 
 # %% [markdown]
@@ -180,12 +178,10 @@ third = {
 # %% tags=["hide-input"]
 show(third, "same_stimulus", "Scoring the pairs that a stimulus makes with its own copies.")
 right, wrong = (np.mean(scores) for scores in third.values())
-chapter.say(
-    """Those cells alone raise the score from {right:.2f} to **{wrong:.2f}**. No fitting is needed
+say(
+    t"""Those cells alone raise the score from {right:.2f} to **{wrong:.2f}**. No fitting is needed
     for this one: it flatters fixed models too, and the noise ceiling. Other repeated pairs, like
-    the two copies of (0, 1), are real data and stay.""",
-    wrong=wrong,
-    right=right,
+    the two copies of (0, 1), are real data and stay."""
 )
 
 # %% [markdown]
@@ -233,20 +229,18 @@ tests = {
 # %% tags=["hide-input"]
 statistics = {name: test.statistic for name, test in tests.items()}
 passes = {name: np.mean(test.pvalue < 0.05) for name, test in tests.items()}
-chapter.figure(
+figure(
     plot_histograms({"": statistics}, "t statistic over 10 subjects", "experiments"),
     "squared",
     "The same simulated correlations, tested as they are and after squaring. There is no effect.",
     alt="The t statistics of r are centred on zero; those of r squared are all positive.",
+    numbers=pd.DataFrame(statistics),
 )
-chapter.say(
-    """The test on $r$ finds an effect in {plain:.0%} of the experiments, and the test on $r^2$ in
-    **{squared:.0%}**. The mean $r^2$ is a mere {size:.3f}, but a square cannot be negative, so it
-    is *reliably* above zero. Test the signed correlations. If you want a variance, square their
-    mean afterwards.""",
-    plain=passes["r"],
-    squared=passes["r squared"],
-    size=np.mean(r**2),
+say(
+    t"""The test on $r$ finds an effect in {passes["r"]:.0%} of the experiments, and the test on
+    $r^2$ in **{passes["r squared"]:.0%}**. The mean $r^2$ is a mere {np.mean(r**2):.3f}, but a
+    square cannot be negative, so it is *reliably* above zero. Test the signed correlations. If you
+    want a variance, square their mean afterwards."""
 )
 
 # %% [markdown]

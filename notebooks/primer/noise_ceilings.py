@@ -31,14 +31,14 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book import figure, open_chapter, say, table
 from rsa_utils.plots.lessons import plot_lines
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.rsa.comparison import compare_rdms
 from rsa_utils.rsa.distances import compute_rdm
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 # %% [markdown]
 # ## The true model does not score 1
@@ -58,16 +58,17 @@ subjects = simulate_subjects(truth, subjects=12, noise=2.0, seed=rng).matrices
 true_score = compare_rdms(truth, subjects).mean()
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_rdms({"truth": truth, "one subject": subjects[0], "mean of 12": subjects.mean(axis=0)}),
+drawn = {"truth": truth, "one subject": subjects[0], "mean of 12": subjects.mean(axis=0)}
+figure(
+    plot_rdms(drawn),
     "subjects",
     "The planted RDM, one simulated subject's measurement of it, and the mean of the group.",
     alt="A smooth heat map, a very speckled version of it, and a slightly speckled version.",
+    numbers=drawn,
 )
-chapter.say(
-    """A model's score is its mean correlation with the single subjects. The true model scores
-    **{score:.2f}**. Nothing is wrong with it: the rest of each subject's RDM is noise.""",
-    score=true_score,
+say(
+    t"""A model's score is its mean correlation with the single subjects. The true model scores
+    **{true_score:.2f}**. Nothing is wrong with it: the rest of each subject's RDM is noise."""
 )
 
 # %% [markdown]
@@ -108,27 +109,23 @@ def experiment(noise, count=12):
 by_noise = pd.DataFrame({noise: experiment(noise) for noise in (0.5, 1, 1.5, 2, 3, 4, 6)}).T
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_lines(
-        {"": by_noise.rename_axis("noise (SD, relative to the signal)")}, "Spearman correlation"
-    ),
+drawn = by_noise.rename_axis("noise (SD, relative to the signal)")
+figure(
+    plot_lines({"": drawn}, "Spearman correlation"),
     "ceiling_by_noise",
     "Scores and noise ceiling in seven simulated experiments with 12 subjects each. The ceiling is "
     "computed from the data alone, without sight of the true model.",
     alt="Two lines that fall as noise grows. The true model's stays in a grey band that widens.",
+    numbers=drawn,
 )
 inside = by_noise["true model"].between(by_noise["lower"], by_noise["upper"])
 reached = by_noise.index[by_noise["incomplete model"] >= by_noise["lower"]]
-chapter.say(
-    "The true model lies between the bounds in {inside} of the {count} experiments. "
-    + (
-        "But watch the incomplete model: it first reaches the lower bound at a noise of {noise:g}."
-        if len(reached)
-        else "But watch the incomplete model: its gap to the lower bound shrinks as noise grows."
-    ),
-    inside=inside.sum(),
-    count=len(inside),
-    noise=reached.min(),
+warning = t"its gap to the lower bound shrinks as noise grows"
+if len(reached):
+    warning = t"it first reaches the lower bound at a noise of {reached.min():g}"
+say(
+    t"""The true model lies between the bounds in {inside.sum()} of the {len(inside)} experiments.
+    But watch the incomplete model: {warning}."""
 )
 
 # %% [markdown]
@@ -197,28 +194,27 @@ panels = {
     "9 training subjects": by_stimuli.rename_axis("test stimuli"),
     "20 test stimuli": by_subjects.rename_axis("training subjects"),
 }
-chapter.figure(
+figure(
     plot_lines(panels, "Spearman correlation", levels={"lower bound of the whole RDM": lower}),
     "ceiling_in_folds",
     "The true model and the ceiling (grey) inside cross-validation folds, on one simulated data "
     "set. The dashed line is the lower bound computed once, from all pairs and all subjects.",
     alt="On the left the score and the band sink together below a dashed line as test sets shrink. "
     "On the right the band's lower edge sinks as training subjects become few.",
+    numbers=panels,
 )
-chapter.say(
-    """**Left.** Tested on 3 stimuli at a time, the true model scores {score:.2f}. The whole RDM's
-    lower bound is {whole:.2f}, so by that yardstick the *truth* {verdict}. Inside the same folds
-    the bounds are {lower:.2f} and {upper:.2f}. With a dozen test stimuli, this effect is small.
+say(
+    t"""**Left.** Tested on 3 stimuli at a time, the true model scores
+    {by_stimuli.loc[3, "true model"]:.2f}. The whole RDM's lower bound is {lower:.2f}, so by that
+    yardstick the *truth*
+    {"falls short" if by_stimuli.loc[3, "true model"] < lower else "only just passes"}. Inside the
+    same folds the bounds are {by_stimuli.loc[3, "lower"]:.2f} and {by_stimuli.loc[3, "upper"]:.2f}.
+    With a dozen test stimuli, this effect is small.
 
-    **Right.** With two subjects to learn from, the lower bound falls to {two:.2f}. The true model
-    needs no teachers and does not fall. A fitted model has only those two, and it is fair to ask it
-    to do as well as their mean, not as well as the mean of eleven.""",
-    score=by_stimuli.loc[3, "true model"],
-    whole=lower,
-    verdict="falls short" if by_stimuli.loc[3, "true model"] < lower else "only just passes",
-    lower=by_stimuli.loc[3, "lower"],
-    upper=by_stimuli.loc[3, "upper"],
-    two=by_subjects.loc[2, "lower"],
+    **Right.** With two subjects to learn from, the lower bound falls to
+    {by_subjects.loc[2, "lower"]:.2f}. The true model needs no teachers and does not fall. A fitted
+    model has only those two, and it is fair to ask it to do as well as their mean, not as well as
+    the mean of eleven."""
 )
 
 # %% [markdown]
@@ -250,7 +246,7 @@ outcomes = {
     plan: pd.DataFrame([experiment(*sizes) for _ in range(20)]).mean()
     for plan, sizes in plans.items()
 }
-chapter.table(pd.DataFrame(outcomes), "Means of 20 simulated experiments each.", digits=2)
+table(pd.DataFrame(outcomes), "Means of 20 simulated experiments each.", digits=2)
 
 # %% [markdown]
 # More subjects *narrow* the band, around the same true score. Longer scans *raise* it. The first

@@ -34,8 +34,8 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils.book import figure, open_chapter, say, table
 from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.book.chapter import open_chapter
 from rsa_utils.plots.lessons import plot_bars, plot_lines
 from rsa_utils.plots.rdms import plot_rdms
 from rsa_utils.plots.style import GREY, TRAINED
@@ -43,7 +43,7 @@ from rsa_utils.rsa.comparison import compare_rdms, condense
 from rsa_utils.rsa.distances import compute_rdm
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 # %% [markdown]
 # ## Two features
@@ -66,19 +66,18 @@ brain = 0.9 * shape_rdm + 0.1 * colour_rdm
 raw = compute_rdm(np.column_stack([shape, 5 * colour]), "euclidean")
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_rdms(
-        {"shape": shape_rdm, "colour": colour_rdm, "brain": brain, "raw model": raw}, columns=4
-    ),
+drawn = {"shape": shape_rdm, "colour": colour_rdm, "brain": brain, "raw model": raw}
+figure(
+    plot_rdms(drawn, columns=4),
     "two_features",
     "Two component RDMs, a simulated brain that is mostly the first, and a model that is mostly "
     "the second. The stimuli are sorted by shape.",
     alt="Four heat maps. The first and third are smooth; the second and fourth are a plaid.",
+    numbers=drawn,
 )
-chapter.say(
-    """There is no noise here, and the model has everything that the brain has. Yet it scores only
-    {score:.2f}. Let us turn a dial that moves weight from colour to shape.""",
-    score=compare_rdms(raw, brain),
+say(
+    t"""There is no noise here, and the model has everything that the brain has. Yet it scores only
+    {compare_rdms(raw, brain):.2f}. Let us turn a dial that moves weight from colour to shape."""
 )
 
 # %%
@@ -87,15 +86,17 @@ scores = compare_rdms([share * shape_rdm + (1 - share) * colour_rdm for share in
 print(f"best share for shape: {dial[scores.argmax()]:.2f}")
 
 # %% tags=["hide-input"]
-chapter.figure(
+drawn = pd.DataFrame({"score": scores}, pd.Index(dial, name="share of the weight on shape"))
+figure(
     plot_lines(
-        {"": pd.DataFrame({"score": scores}, pd.Index(dial, name="share of the weight on shape"))},
+        {"": drawn},
         "Spearman correlation with the brain",
     ),
     "dial",
     "The same two features earn almost any score against the simulated brain, depending on their "
     "proportions.",
     alt="A curve that climbs from near zero to a peak of one at a share of 0.9.",
+    numbers=drawn,
 )
 
 # %% [markdown]
@@ -143,7 +144,7 @@ subjects = simulate_subjects(truth, subjects=12, noise=1.2, seed=rng)
 def analyse(layers, brain=subjects, **options):
     model = feature_model("toy", layers)
     return bootstrap_reweighting(
-        brain, model, bootstraps=100, folds=10, seed=chapter.study.seed, **options
+        brain, model, bootstraps=100, folds=10, seed=chapter.seed, **options
     )
 
 
@@ -153,17 +154,19 @@ recovered = result.component_weight.sel(layer="features")
 np.testing.assert_allclose(recovered, planted, atol=1)
 
 # %% tags=["hide-input"]
-chapter.figure(
+drawn = pd.DataFrame(
+    {"planted": planted, "recovered": recovered}, pd.RangeIndex(1, 9, name="feature")
+)
+figure(
     plot_bars(
-        pd.DataFrame(
-            {"planted": planted, "recovered": recovered}, pd.RangeIndex(1, 9, name="feature")
-        ),
+        drawn,
         "weight",
         colours=[GREY, TRAINED["fitted"]],
     ),
     "weights",
     "Planted weights, and the mean of the weights fitted to 12 noisy simulated subjects.",
     alt="Pairs of bars of nearly equal height for features 1 to 4, and nearly none for 5 to 8.",
+    numbers=drawn,
 )
 
 # %% [markdown]
@@ -188,7 +191,7 @@ scores = {name: r.score.sel(layer="features", variant=variants) for name, r in r
 means = pd.DataFrame({name: s.mean("bootstrap").to_series() for name, s in scores.items()}).T
 errors = pd.DataFrame({name: s.std("bootstrap").to_series() for name, s in scores.items()}).T
 ceiling = result.ceiling.mean("bootstrap").values
-chapter.figure(
+figure(
     plot_bars(
         means, "Spearman correlation", errors, ceiling, colours=[TRAINED[v] for v in variants]
     ),
@@ -196,17 +199,15 @@ chapter.figure(
     "Scores on held-out simulated subjects and stimuli, before and after reweighting. Error bars "
     "are one standard deviation over resamples.",
     alt="Only the model with the right features rises to the noise ceiling after fitting.",
+    numbers={"mean": means, "sd": errors},
 )
-chapter.say(
-    """Reweighting lifts the right features from {raw:.2f} to {fitted:.2f}, where the ceiling's
-    lower bound is {lower:.2f}. The wrong features end at {wrong:.2f}: whatever the fit found in the
-    training data did not carry over. The blended model has the same raw RDM as the first, but
-    fitted, it scores {blended:.2f}.""",
-    raw=means.loc["right features", "raw"],
-    fitted=means.loc["right features", "fitted"],
-    lower=ceiling[0],
-    wrong=means.loc["wrong features", "fitted"],
-    blended=means.loc["right features, blended", "fitted"],
+say(
+    t"""Reweighting lifts the right features from {means.loc["right features", "raw"]:.2f} to
+    {means.loc["right features", "fitted"]:.2f}, where the ceiling's lower bound is
+    {ceiling[0]:.2f}. The wrong features end at {means.loc["wrong features", "fitted"]:.2f}:
+    whatever the fit found in the training data did not carry over. The blended model has the same
+    raw RDM as the first, but fitted, it scores
+    {means.loc["right features, blended", "fitted"]:.2f}."""
 )
 
 # %% [markdown]
@@ -231,17 +232,16 @@ network = analyse(layers)
 
 # %% tags=["remove-input"]
 summary = network.score.sel(variant=variants).mean("bootstrap").to_pandas()
-chapter.table(
+table(
     summary.rename(index={"all": "whole network"}),
     "Held-out scores of a simulated three-layer model. The raw whole network is itself a fit, but "
     "only of the second level: it weights the layers' raw RDMs.",
     digits=2,
 )
-chapter.say(
-    """The best single layer reaches {layer:.2f}, and the layers together {whole:.2f}. This is the
-    analysis that the next part of the book runs on real networks.""",
-    layer=summary["fitted"].drop("all").max(),
-    whole=summary.loc["all", "fitted"],
+say(
+    t"""The best single layer reaches {summary["fitted"].drop("all").max():.2f}, and the layers
+    together {summary.loc["all", "fitted"]:.2f}. This is the analysis that the next part of the book
+    runs on real networks."""
 )
 
 # %% [markdown]

@@ -35,12 +35,12 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book import figure, open_chapter, say, table
 from rsa_utils.plots.lessons import plot_against, plot_maps, plot_matrices
 from rsa_utils.plots.rdms import plot_rdms
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 # %% [markdown]
 # ## Two brains that agree, and do not look it
@@ -72,14 +72,14 @@ def measure(voxels, noise=0.5):
 first, second = measure(voxels=80), measure(voxels=120)
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_matrices(
-        {"first subject": first, "second subject": second}, "picture", "voxel", "response"
-    ),
+drawn = {"first subject": first, "second subject": second}
+figure(
+    plot_matrices(drawn, "picture", "voxel", "response"),
     "patterns",
     "Simulated response patterns of two subjects to the same 24 pictures. Each row is a pattern. "
     "Both come from the same features, yet no column of one corresponds to a column of the other.",
     alt="Two heat maps with 24 rows and different numbers of columns, each with its own stripes.",
+    numbers=drawn,
 )
 
 # %% [markdown]
@@ -116,12 +116,13 @@ rdms = {
 
 # %% tags=["hide-input"]
 blocks = dict.fromkeys(category, 6)
-chapter.figure(
+figure(
     plot_rdms(rdms, blocks),
     "rdms",
     "RDMs of the hidden features and of the two simulated subjects. Dark cells are pairs with "
     "similar patterns. The diagonal, each picture against itself, is left blank.",
     alt="Three square heat maps with the same four dark blocks nested in two larger ones.",
+    numbers=rdms,
 )
 
 # %% [markdown]
@@ -144,7 +145,7 @@ from_original = {
 }
 
 # %% tags=["remove-input"]
-chapter.table(
+table(
     pd.DataFrame(from_original, list(copies)).rename_axis("copy"),
     "Distances from a simulated pattern to three altered copies of it. Compare within a column: "
     "each distance has its own units.",
@@ -170,20 +171,21 @@ from rsa_utils.rsa.scaling import classical_mds
 maps = {name: classical_mds(rdm, components=2) for name, rdm in rdms.items()}
 
 # %% tags=["hide-input"]
-chapter.figure(
+figure(
     plot_maps(maps, category),
     "maps",
     "The three simulated RDMs as maps. Only distances mean anything: a map may come out rotated or "
     "mirrored.",
     alt="Three scatter plots in which animate and inanimate pictures lie on opposite sides.",
+    numbers=maps,
 )
 all_axes = classical_mds(rdms["first subject"], components=24)
-chapter.say(
-    """The first axis splits animate from inanimate. Be wary of the rest. The first subject's map
-    holds {share:.0%} of the variance of the patterns, and four categories need three dimensions to
-    lie as far apart as we put them. Categories that overlap on the page may be well separated in a
-    direction that it cannot show. Use a map to get ideas, and the RDM to test them.""",
-    share=all_axes[:, :2].var(axis=0).sum() / all_axes.var(axis=0).sum(),
+say(
+    t"""The first axis splits animate from inanimate. Be wary of the rest. The first subject's map
+    holds {all_axes[:, :2].var(axis=0).sum() / all_axes.var(axis=0).sum():.0%} of the variance of
+    the patterns, and four categories need three dimensions to lie as far apart as we put them.
+    Categories that overlap on the page may be well separated in a direction that it cannot show.
+    Use a map to get ideas, and the RDM to test them."""
 )
 
 # %% [markdown]
@@ -209,7 +211,7 @@ agreement = np.corrcoef(rankdata(one), rankdata(other))[0, 1]
 np.testing.assert_allclose(compare_rdms(rdms["first subject"], rdms["second subject"]), agreement)
 
 # %% tags=["hide-input"]
-chapter.figure(
+figure(
     plot_against(
         {f"Spearman correlation {agreement:.2f}": (one, other)},
         "distance in the first subject",
@@ -219,6 +221,7 @@ chapter.figure(
     "comparison",
     "Each dot is one pair of pictures, in two simulated subjects.",
     alt="A scatter plot of 276 dots that rises from left to right.",
+    numbers=pd.DataFrame({"first subject": one, "second subject": other}),
 )
 
 # %% [markdown]
@@ -241,17 +244,16 @@ scores = pd.DataFrame(
 )
 
 # %% tags=["remove-input"]
-chapter.table(scores.rename_axis("model"), "Four models against one simulated subject.", digits=2)
-chapter.say(
-    """Pearson's correlation also asks that the relation be a straight line. Kendall's tau-a counts
+table(scores.rename_axis("model"), "Four models against one simulated subject.", digits=2)
+say(
+    t"""Pearson's correlation also asks that the relation be a straight line. Kendall's tau-a counts
     how often two pairs come in the same order. It gives nothing for a tie, so the model with only
-    two values gets {tau:.2f} against a Spearman correlation of {rho:.2f}; prefer tau-a, or its
-    faster cousin rho-a, when models with and without ties compete. The cosine does not subtract the
-    mean, and since all these distances are positive it awards even the random model {cosine:.2f}. A
-    score means little until you know what a useless model and a perfect one would get.""",
-    tau=scores.loc["animate or not", "tau-a"],
-    rho=scores.loc["animate or not", "spearman"],
-    cosine=scores.loc["random features", "cosine"],
+    two values gets {scores.loc["animate or not", "tau-a"]:.2f} against a Spearman correlation of
+    {scores.loc["animate or not", "spearman"]:.2f}; prefer tau-a, or its faster cousin rho-a, when
+    models with and without ties compete. The cosine does not subtract the mean, and since all these
+    distances are positive it awards even the random model
+    {scores.loc["random features", "cosine"]:.2f}. A score means little until you know what a
+    useless model and a perfect one would get."""
 )
 
 # %% [markdown]

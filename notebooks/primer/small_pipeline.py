@@ -34,7 +34,7 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
-from rsa_utils.book.chapter import open_chapter
+from rsa_utils.book import figure, open_chapter, say, table
 from rsa_utils.plots.images import plot_montage
 from rsa_utils.plots.lessons import plot_bars, plot_lines, plot_maps
 from rsa_utils.plots.rdms import plot_rdms
@@ -42,7 +42,7 @@ from rsa_utils.plots.style import TRAINED, UNTRAINED
 from rsa_utils.stats.bootstrap import summarise
 
 chapter = open_chapter()
-seed = chapter.study.seed
+seed = chapter.seed
 
 # %% [markdown]
 # ## Three sets of pictures
@@ -59,11 +59,12 @@ reference, reference_table = draw_shapes(300, seed=3 * seed + 1)
 stimuli, stimulus_table = draw_shapes(48, seed=3 * seed + 2)
 
 # %% tags=["hide-input"]
-chapter.figure(
+figure(
     plot_montage(stimuli, columns=12),
     "stimuli",
     "The 48 drawn stimuli of the simulated experiment, each 32 pixels wide.",
     alt="Four rows of coloured shapes on grey: discs, ovals, triangles and stars.",
+    numbers=None,
 )
 
 # %% [markdown]
@@ -103,11 +104,9 @@ correct = {
     name: accuracy(network.module, reference, reference_table["shape"].to_numpy())
     for name, network in networks.items()
 }
-chapter.say(
-    """The network has {parameters:,} parameters. It names {trained:.0%} of new pictures correctly,
-    and its twin {untrained:.0%}. Guessing gives 25%.""",
-    parameters=trained.parameters,
-    **correct,
+say(
+    t"""The network has {trained.parameters:,} parameters. It names {correct["trained"]:.0%} of new
+    pictures correctly, and its twin {correct["untrained"]:.0%}. Guessing gives 25%."""
 )
 
 # %% [markdown]
@@ -144,24 +143,29 @@ np.testing.assert_allclose(np.abs(models["trained"].coordinates[conv3]), np.abs(
 
 # %% tags=["hide-input"]
 pool = models["trained"].layers.index("pool")
-chapter.figure(
+drawn = {"brain, mean of 12": brain.matrices.mean(axis=0)} | {
+    f"{name}, layer pool": model.rdms[pool] for name, model in models.items()
+}
+figure(
     plot_rdms(
-        {"brain, mean of 12": brain.matrices.mean(axis=0)}
-        | {f"{name}, layer pool": model.rdms[pool] for name, model in models.items()},
+        drawn,
         dict.fromkeys(stimulus_table["shape"], 12),
     ),
     "rdms",
     "The simulated brain's RDM, and the raw RDM of one late layer in each network.",
     alt="Three heat maps. The brain and the trained network have blocks on the diagonal.",
+    numbers=drawn,
 )
-chapter.figure(
+drawn = {name: model.coordinates[pool, :, :2] for name, model in models.items()}
+figure(
     plot_maps(
-        {name: model.coordinates[pool, :, :2] for name, model in models.items()},
+        drawn,
         stimulus_table["shape"].to_numpy(),
     ),
     "components",
     "The drawn stimuli on the first two principal components of that layer.",
     alt="Two scatter plots. The shapes are mixed on the left and form groups on the right.",
+    numbers=drawn,
 )
 
 # %% [markdown]
@@ -189,12 +193,13 @@ colours = [palettes[name][variant] for name in results for variant in ("raw", "f
 means = pd.DataFrame({name: score.mean("bootstrap").to_series() for name, score in scores.items()})
 errors = pd.DataFrame({name: score.std("bootstrap").to_series() for name, score in scores.items()})
 ceiling = results["trained"].ceiling.mean("bootstrap").values
-chapter.figure(
+figure(
     plot_bars(means, "Spearman correlation", errors, ceiling, colours=colours),
     "layers",
     'Held-out scores against the simulated brain, for each layer and the whole network ("all"). '
     "Error bars are one standard deviation over resamples of subjects and stimuli.",
     alt="Groups of four bars. The trained network's rise with depth; its twin's stay low.",
+    numbers={"mean": means, "sd": errors},
 )
 
 # %% [markdown]
@@ -212,23 +217,18 @@ gains = {
 intervals = pd.DataFrame({name: summarise(gain).to_pandas() for name, gain in gains.items()}).T
 
 # %% tags=["remove-input"]
-chapter.table(
+table(
     intervals[["mean", "low", "high"]].rename_axis("gain from"),
     "Gains in the whole network's score on simulated data, with 95% bootstrap intervals.",
     digits=2,
 )
 fitting = (means["trained, fitted"] - means["trained, raw"]).drop("all")
-chapter.say(
-    """Trained and fitted, the whole network scores {best:.2f}, against {twin:.2f} for its fitted
-    twin and {lower:.2f} for the lower bound of the ceiling. Within the trained network, fitting
-    does most for layer {most} ({gain:+.2f}) and least for layer {least} ({loss:+.2f}).""",
-    best=means.loc["all", "trained, fitted"],
-    twin=means.loc["all", "untrained, fitted"],
-    lower=ceiling[0],
-    most=fitting.idxmax(),
-    gain=fitting.max(),
-    least=fitting.idxmin(),
-    loss=fitting.min(),
+say(
+    t"""Trained and fitted, the whole network scores {means.loc["all", "trained, fitted"]:.2f},
+    against {means.loc["all", "untrained, fitted"]:.2f} for its fitted twin and {ceiling[0]:.2f} for
+    the lower bound of the ceiling. Within the trained network, fitting does most for layer
+    {fitting.idxmax()} ({fitting.max():+.2f}) and least for layer {fitting.idxmin()}
+    ({fitting.min():+.2f})."""
 )
 
 # %% [markdown]
@@ -280,22 +280,23 @@ by_layer = pd.DataFrame(
 )
 
 # %% tags=["hide-input"]
-chapter.figure(
+drawn = by_layer.rename_axis("layer")
+figure(
     plot_lines(
-        {"": by_layer.rename_axis("layer")},
+        {"": drawn},
         "explainable variance explained (%)",
         colours=[UNTRAINED["pca"], TRAINED["fitted"]],
     ),
     "encoding",
     "How well each layer predicts the median simulated site, on held-out pictures.",
     alt="Two lines across the layers. The trained network's lies above its twin's.",
+    numbers=drawn,
 )
-chapter.say(
-    """The trained network's best layer is {layer}, at {trained:.0f}%, and its twin's best reaches
-    {untrained:.0f}%. As a check on the method, the region's true features explain {truth:.0f}%.""",
-    layer=by_layer["trained"].idxmax(),
-    truth=explained(tuning),
-    **by_layer.max(),
+say(
+    t"""The trained network's best layer is {by_layer["trained"].idxmax()}, at
+    {by_layer["trained"].max():.0f}%, and its twin's best reaches
+    {by_layer["untrained"].max():.0f}%. As a check on the method, the region's true features explain
+    {explained(tuning):.0f}%."""
 )
 
 # %% [markdown]

@@ -126,8 +126,9 @@ def unmet(needs: Needs, study: Study) -> list[str]:
 
 
 def _needs(page: str, rules: Mapping[str, str]) -> Needs:
-    """What `_toc.yml` asks for the page or its folder, and what a notebook asks for itself."""
-    listed = {rules[name]: 1 for name in (page.rpartition("/")[0], page) if name in rules}
+    """What `_toc.yml` asks for the page or else its folder, and what a notebook asks for itself."""
+    rule = rules.get(page, rules.get(page.rpartition("/")[0]))
+    listed = {rule: 1} if rule else {}
     return listed | dict(_opening(page).needs if page.startswith("notebooks/") else {})
 
 

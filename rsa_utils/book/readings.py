@@ -1,5 +1,6 @@
 """Say what was read from a user's files, and how their rows were matched, before any long work."""
 
+from itertools import starmap
 from pathlib import Path
 
 from rsa_utils.experiments.encoding.feature_files import FeatureFile
@@ -19,7 +20,7 @@ def study_readings(study: Study) -> list[str]:
     for region in rsa.brains if rsa else ():
         if rsa and (isinstance(region.data, Path) or rsa.files):
             files = [RSAExperiment(study).model_file(path, region.normalised) for path in rsa.files]
-            found += rsa_readings(region.data, files)
+            found += starmap(paragraph, rsa_readings(region.data, files).items())
     if rsa and isinstance(rsa.stimuli, Path):
         found.append(paragraph(rsa.stimuli, RSAExperiment(study).pictures.own_stimuli().reading))
     for population in populations(study) if study.encoding else ():
@@ -33,13 +34,13 @@ def study_readings(study: Study) -> list[str]:
     return found
 
 
-def rsa_readings(brain: str | Path, files: list[ModelFile]) -> list[str]:
-    """A paragraph for the brain RDMs, and one for each model."""
+def rsa_readings(brain: str | Path, files: list[ModelFile]) -> dict[str | Path, str]:
+    """How the brain RDMs and each model were read, by file."""
     rdms = read_brain(brain)
     size = f"The brain data have {len(rdms.names)} subjects and {rdms.matrices.shape[1]} stimuli."
-    found = [paragraph(brain, f"{rdms.reading}\n{size}")]
+    found: dict[str | Path, str] = {brain: f"{rdms.reading}\n{size}"}
     for file in files:
         facts = file.facts(brain)
         ties = " It has ties." if facts["tied"] else ""
-        found.append(paragraph(file.source, f"{facts['reading']}\nMatched {facts['how']}.{ties}"))
+        found[file.source] = f"{facts['reading']}\nMatched {facts['how']}.{ties}"
     return found

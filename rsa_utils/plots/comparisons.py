@@ -8,20 +8,31 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
-from rsa_utils.plots.layer_scores import draw_layer_scores, layer_scores_height, score_label
-from rsa_utils.plots.style import BLACK, BLUE, ORANGE, PAGE_WIDTH, TRAINED, draw_ceiling
+from rsa_utils.plots.style import (
+    BLACK,
+    BLUE,
+    ORANGE,
+    PAGE_WIDTH,
+    TRAINED,
+    draw_ceiling,
+    legend_below,
+    panel_grid,
+)
+from rsa_utils.rsa.comparison import TITLES
 from rsa_utils.rsa.reweighting import WHOLE
-from rsa_utils.rsa.scores import ModelScores
 from rsa_utils.stats.bootstrap import ALPHA, summarise
 from rsa_utils.stats.model_comparison import best_variant
+
+LAYER_COLUMNS = 3
 
 
 def plot_models(
     results: Mapping[str, xr.Dataset], tests: pd.DataFrame, layers: bool = False
 ) -> Figure:
     """Each model's best-informed variant under the ceiling and, if asked, its `layers` below."""
-    layered = {n: ModelScores(r) for n, r in results.items() if layers and r.sizes["layer"] > 2}
-    heights = [_height(len(results)), *[layer_scores_height(layered)] * bool(layered)]
+    layered = {name: r for name, r in results.items() if layers and r.sizes["layer"] > 2}
+    rows_below = -(-len(layered) // LAYER_COLUMNS)
+    heights = [_height(len(results)), *[0.8 + 2.3 * rows_below] * bool(layered)]
     figure = Figure(figsize=(PAGE_WIDTH, sum(heights)), layout="constrained")
     top, *below = figure.subfigures(len(heights), height_ratios=heights, squeeze=False).ravel()
     rows = {}
@@ -33,10 +44,25 @@ def plot_models(
     table = pd.DataFrame.from_dict(rows, "index", columns=["score", "low", "high", "colour"])
     # A pair's last row is that of its best-informed variants.
     pairs = tests[tests["test"] == "models"].drop_duplicates(["first", "second"], keep="last")
-    panel = _draw_bars(top, table, pairs, score_label(result))
-    draw_ceiling(panel, *result.get("ceiling_estimate", result.ceiling.mean("bootstrap")).values)
+    label = f"{TITLES[result.attrs.get('compare', 'spearman')]} with brain"
+    ceiling = result.get("ceiling_estimate", result.ceiling.mean("bootstrap")).values
+    draw_ceiling(_draw_bars(top, table, pairs, label), *ceiling)
     if layered:
-        draw_layer_scores(below[0], layered, "fitting")
+        _draw_layers(below[0], layered, ceiling, label)
+    return figure
+
+
+def plot_weights(results: Mapping[str, xr.Dataset]) -> Figure:
+    """Each model's layer weights, as shares of their sum."""
+    figure, axes = panel_grid(len(results), LAYER_COLUMNS, 1.8, sharey=True)
+    for panel, (name, result) in zip(axes, results.items(), strict=True):
+        variant = best_variant(result)
+        weights = result.layer_weight.sel(variant=variant).drop_sel(layer=WHOLE).values
+        shares = weights / (weights.sum() or 1)
+        panel.bar(np.arange(len(shares)) + 1, shares, color=TRAINED[variant])
+        panel.set(title=name, xlabel="layer")
+        panel.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes[0].set_ylabel("share of the weight")
     return figure
 
 
@@ -49,6 +75,29 @@ def plot_encoding_models(areas: pd.DataFrame, pairs: pd.DataFrame, label: str) -
 
 def _height(models: int) -> float:
     return 3.0 + 0.1 * min(models, 30)
+
+
+def _draw_layers(
+    figure: FigureBase, results: Mapping[str, xr.Dataset], ceiling: np.ndarray, label: str
+) -> None:
+    """A panel for each model, with its layers' means and 95% intervals."""
+    columns = min(len(results), LAYER_COLUMNS)
+    grid = figure.subplots(-(-len(results) // columns), columns, sharey=True, squeeze=False)
+    for panel, (name, result) in zip(grid.flat, results.items(), strict=False):
+        summary = summarise(result.score.drop_sel(layer=WHOLE))
+        numbers = np.arange(summary.sizes["layer"]) + 1
+        for variant in dict.fromkeys(["raw", best_variant(result)]):
+            line, colour = summary.sel(variant=variant), TRAINED[variant]
+            panel.fill_between(numbers, line["low"], line["high"], color=colour, alpha=0.2, lw=0)
+            panel.plot(numbers, line["mean"], "o-", color=colour, ms=3, label=variant)
+        draw_ceiling(panel, *ceiling)
+        panel.set(title=name, xlabel="layer")
+        panel.locator_params(axis="x", integer=True)
+    for spare in grid.flat[len(results) :]:
+        spare.remove()
+    for panel in grid[:, 0]:
+        panel.set_ylabel(label)
+    legend_below(figure, 3)
 
 
 def _draw_bars(figure: FigureBase, table: pd.DataFrame, pairs: pd.DataFrame, label: str) -> Axes:

@@ -103,6 +103,11 @@ class RSASettings(Sizes):
         """Every model that is given as a file."""
         return [*self.models, *self.hypotheses, *([self.control] if self.control else [])]
 
+    @property
+    def scored(self) -> list[NetworkSpec | Path]:
+        """Every network and file that is scored."""
+        return [*self.networks, *self.files]
+
     @model_validator(mode="after")
     def _networks_can_run(self) -> Self:
         networks = [*self.networks, *self.later_networks]
