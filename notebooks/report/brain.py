@@ -81,7 +81,7 @@ if settings.stimuli:
     figure(
         plot_montage(sample),
         "stimuli",
-        f"The first {len(sample)} stimuli, in the order of the RDMs' rows: left to right, then down.",
+        f"The first {len(sample)} stimuli, in the order of the RDMs' rows: across, then down.",
         alt="A grid of the stimulus images.",
         numbers=None,
     )

@@ -65,9 +65,7 @@ for number, (region, results) in enumerate(regions.items(), start=1):
     whole = summary[(summary.layer == "all") & (summary.variant != "mean")]
     columns = ["model", "variant", "estimate", "mean", "low", "high", "explainable_share"]
     table(
-        whole[columns]
-        .dropna(axis=1, how="all")
-        .rename(columns=lambda name: name.replace("_", " ")),
+        whole[columns].dropna(axis=1, how="all").rename(columns={"explainable_share": "share"}),
         f"Whole models against {region}. The estimate has nothing resampled; mean, low and high "
         "describe the resamples. “pca” weights a layer's components equally. The share is the "
         "squared score over the squared ceiling.",
@@ -102,7 +100,7 @@ for region, found in tests.items():
 # ## Weights
 #
 # A weight multiplies a layer's distances, so it depends on their scale, and layers with similar
-# RDMs can stand in for each other. Read the weights as what the fit used, not as what the brain has.
+# RDMs can stand in for each other. Read the weights as what the fit used, not what the brain has.
 
 # %% tags=["hide-input"]
 for number, (region, results) in enumerate(regions.items(), start=1):
@@ -140,8 +138,8 @@ if settings.networks and settings.untrained:
     from a normal distribution with that tensor's mean and standard deviation."""
 files = t""
 if settings.files:
-    files = t"""Models were read from {[path.name for path in settings.files]}. Any given as features
-    were reduced to at most {settings.components} principal components of the stimuli."""
+    files = t"""Models were read from {[path.name for path in settings.files]}. Any given as
+    features were reduced to at most {settings.components} principal components of the stimuli."""
 say(
     t"""> We compared models with the representational dissimilarity matrices (RDMs) of {subjects}
     subjects over {stimuli} stimuli ({settings.brain.distance} distances), by representational
@@ -149,14 +147,14 @@ say(
     activations or features used {patterns} distances. Following {{cite:t}}`storrs2020`, we fitted
     non-negative weights by least squares, {"with" if rsa.recipe.offset else "without"} a free
     constant, to the training subjects' mean RDM: first to each layer's component RDMs, where there
-    were components, and then to the layers. Each of {settings.folds} cross-validation folds held out
-    {fold.stimuli.held_out[0].sum()} stimuli and {fold.subjects.held_out[0].sum()} of the subjects,
-    on which the fit was scored by {measure}. The noise ceiling {{cite:p}}`nili2014` was computed in
-    the same folds {{cite:p}}`storrs2020ceiling`. We repeated this on {settings.bootstraps:,}
-    bootstrap resamples of {resampled} (seed {rsa.seed}). To test a difference, we split its
-    bootstrap variance into the subjects' part and the stimuli's, and gave each a t distribution with
-    its own degrees of freedom. P-values were corrected by Holm's method within each kind of test.
-    The software was {software()}."""
+    were components, and then to the layers. Each of {settings.folds} cross-validation folds held
+    out {fold.stimuli.held_out[0].sum()} stimuli and {fold.subjects.held_out[0].sum()} of the
+    subjects, on which the fit was scored by {measure}. The noise ceiling {{cite:p}}`nili2014` was
+    computed in the same folds {{cite:p}}`storrs2020ceiling`. We repeated this on
+    {settings.bootstraps:,} bootstrap resamples of {resampled} (seed {rsa.seed}). To test a
+    difference, we split its bootstrap variance into the subjects' part and the stimuli's, and gave
+    each a t distribution with its own degrees of freedom. P-values were corrected by Holm's method
+    within each kind of test. The software was {software()}."""
 )
 
 # %% tags=["remove-input"]
@@ -167,8 +165,8 @@ significant = (pd.concat(tests).set_index("test").p < ALPHA).groupby("test").agg
 differ, pairs = significant.reindex(["models"], fill_value=0).iloc[0]
 below, gaps = significant.loc["ceiling"]
 answer(
-    t"""Against {region}, the highest mean score is {best["mean"]:.3f} ({best.model}, {best.variant}),
-    by {measure}. The noise ceiling's lower bound is {lower:.3f}. In the whole study, {differ} of
-    {pairs} comparisons between models find a difference, and {below} of {gaps} scores fall
-    significantly below the ceiling."""
+    t"""Against {region}, the highest mean score is {best["mean"]:.3f} ({best.model},
+    {best.variant}), by {measure}. The noise ceiling's lower bound is {lower:.3f}. In the whole
+    study, {differ} of {pairs} comparisons between models find a difference, and {below} of {gaps}
+    scores fall significantly below the ceiling."""
 )

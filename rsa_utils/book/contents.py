@@ -18,6 +18,13 @@ from rsa_utils.pipeline.stage import Stage
 
 type Needs = Mapping[str, int]
 
+# The needs that are not settings, but follow from them.
+IN_WORDS = {
+    "has_report": "`papers: false`, or models or regions of your own",
+    "rsa.public_stimuli": "the 92 images as `rsa.stimuli`",
+    "rsa.scored": "`rsa.networks`, `rsa.models` or `rsa.hypotheses`",
+}
+
 
 @dataclass(frozen=True)
 class Opening:
@@ -119,7 +126,9 @@ def unmet(needs: Needs, study: Study) -> list[str]:
         return len(value) if isinstance(value, list) else bool(value)
 
     return [
-        f"the setting `{name}`" if least == 1 else f"at least {least} entries in `{name}`"
+        IN_WORDS.get(name, f"the setting `{name}`")
+        if least == 1
+        else f"at least {least} entries in `{name}`"
         for name, least in needs.items()
         if count(name) < least
     ]

@@ -3,11 +3,9 @@
 from itertools import starmap
 from pathlib import Path
 
-from rsa_utils.experiments.encoding.feature_files import FeatureFile
-from rsa_utils.experiments.encoding.models import match_features
-from rsa_utils.experiments.encoding.populations import encoding_settings, populations
-from rsa_utils.experiments.rsa.experiment import RSAExperiment
+from rsa_utils.experiments.encoding.experiment import EncodingExperiment
 from rsa_utils.experiments.rsa.brain import read_brain
+from rsa_utils.experiments.rsa.experiment import RSAExperiment
 from rsa_utils.experiments.rsa.file_models import ModelFile
 from rsa_utils.experiments.study import Study
 from rsa_utils.pipeline.progress import paragraph
@@ -23,14 +21,7 @@ def study_readings(study: Study) -> list[str]:
             found += starmap(paragraph, rsa_readings(region.data, files).items())
     if rsa and isinstance(rsa.stimuli, Path):
         found.append(paragraph(rsa.stimuli, RSAExperiment(study).pictures.own_stimuli().reading))
-    for population in populations(study) if study.encoding else ():
-        if not population.recordings.downloads:
-            found.append(paragraph(population.title, population.recordings.load().reading))
-        for path in () if population.replication else encoding_settings(study).features:
-            file = FeatureFile(str(path))
-            rows, match = match_features(file, population.recordings.load().images)
-            how = f"Matched to the images of {population.title} {match.how}."
-            found.append(paragraph(path, f"{file.read(rows).reading}\n{how}"))
+    found += EncodingExperiment(study).readings() if study.encoding else []
     return found
 
 

@@ -104,6 +104,11 @@ class RSASettings(Sizes):
         return [*self.models, *self.hypotheses, *([self.control] if self.control else [])]
 
     @property
+    def public_stimuli(self) -> bool:
+        """Whether the stimuli are the 92 images, on either ground."""
+        return isinstance(self.stimuli, str)
+
+    @property
     def scored(self) -> list[NetworkSpec | Path]:
         """Every network and file that is scored."""
         return [*self.networks, *self.files]
