@@ -126,7 +126,9 @@ def test_steps_are_counted_on_both_branches():
 def test_trained_networks_are_timms(name):
     path = fetch_weights(name)
     assert CATALOGUE[name].revision in path.parts
-    assert_same_output(load_network(name), timm.create_model(name, checkpoint_path=path))
+    assert_same_output(
+        load_network(name), timm.create_model(CATALOGUE[name].timm, checkpoint_path=path)
+    )
 
 
 def test_googlenet_from_torchvisions_cache(tmp_path, monkeypatch):
