@@ -19,15 +19,14 @@ from benchmarks.timing import best_seconds, report
 from rsa_utils.data.rendering.render import render_scenes
 from rsa_utils.data.rendering.scenes import draw_scenes
 from rsa_utils.encoding import Regression
-from rsa_utils.experiments.search.benchmark import benchmark_stage, score_features
+from rsa_utils.experiments.search.benchmark import score_features
+from rsa_utils.experiments.search.experiment import SearchExperiment
 from rsa_utils.experiments.study import Study
 from rsa_utils.models.family.architecture import Architecture, Filter, Layer, Normalise, Pool
 from rsa_utils.models.family.network import respond
 from rsa_utils.models.family.operations import draw_kernels
 from rsa_utils.models.family.search import propose
 from rsa_utils.models.family.space import SearchSpace, architecture_at
-from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.store import user_store
 from rsa_utils.threads import thread_count
 
 SLICE = 64  # images that the direct network is timed on
@@ -36,8 +35,7 @@ SLICE = 64  # images that the direct network is timed on
 def load_benchmark(**search: int) -> xr.Dataset:
     """The rendered images, and the 640 recorded ones with their V4 and IT sites."""
     encoding = {"recordings": ["cowley_v4_210325", "kar_it_site"], "search": search}
-    stage = benchmark_stage(Study.model_validate({"encoding": encoding}))
-    return Runner(user_store()).results([stage])[0]
+    return SearchExperiment(Study.model_validate({"encoding": encoding})).benchmark
 
 
 def evaluate(architecture: Architecture, benchmark: xr.Dataset, device: str = "cpu") -> xr.Dataset:

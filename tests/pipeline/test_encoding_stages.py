@@ -8,16 +8,11 @@ from rsa_utils import encoding
 from rsa_utils.data.recording_sets import load_recordings
 from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.encoding.models import image_models
-from rsa_utils.experiments.encoding.results import (
-    decoding_scores,
-    it_rdm_scores,
-    population_scores,
-)
-from rsa_utils.experiments.encoding.sites import downloads, stages
+from rsa_utils.experiments.encoding.experiment import EncodingExperiment
 from rsa_utils.experiments.study import load_study
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.store import Store
+from rsa_utils.stats.paired import compare_encoding_models
 
 OWN = {"responses": "responses.npy", "images": "images", "labels": "labels.csv", "area": "V4"}
 
@@ -28,7 +23,7 @@ def runner(tmp_path):
 
 
 @pytest.fixture
-def study(tmp_path):
+def experiment(tmp_path, runner):
     """Ten sites that are linear in the pixels of 16 objects x 6 views. Two images are the same."""
     rng, shown = np.random.default_rng(0), np.arange(96) // 6
     pixels = rng.integers(170, size=(4, 9))[shown // 4] + rng.integers(60, size=(16, 9))[shown]
@@ -41,62 +36,81 @@ def study(tmp_path):
     labels = pd.DataFrame({"category": shown // 4, "object": shown, "size": rng.random(96)})
     labels.assign(variation=["low", "high"] * 48).to_csv(tmp_path / "labels.csv", index=False)
 
-    def study(**settings):
+    def experiment(**settings):
         section = {"recordings": OWN, "controls": ["pixels"], "repeats": 3} | settings
         (tmp_path / "study.yml").write_text(yaml.safe_dump({"encoding": section}))
-        return load_study(tmp_path / "study.yml")
+        return EncodingExperiment(load_study(tmp_path / "study.yml"), runner=runner)
 
-    return study
+    return experiment
 
 
-def test_own_recordings_give_every_analysis_and_the_planted_answer(study, runner):
-    own = study(recordings=OWN | {"variables": ["size"]}, repeats=10)
-    runner.results(stages(own))
+def stages(experiment):
+    return experiment.score_stages() + experiment.decoding_stages() + experiment.it_rdm_stages()
 
-    def stored(wanted):
-        return [runner.store.load(stage.key) for stage in wanted]
 
-    (scores,) = population_scores(own, stored)
-    assert list(scores.bars.index) == ["Category observer", "All-variables observer", "Pixels"]
-    assert scores.layers.score["Pixels"] == pytest.approx(100, abs=6)
-    (test,) = scores.compare([("Pixels", "Category observer"), ("Pixels", None)]).itertuples()
-    by_site = scores.by_site()
-    assert test.difference == pytest.approx((by_site.Pixels - by_site[test.second]).median())
-    assert test.low < test.difference < test.high and test.difference > 5
+def test_own_recordings_give_every_analysis_and_the_planted_answer(experiment, runner):
+    own = experiment(recordings=OWN | {"variables": ["size"]}, repeats=10)
+    runner.ensure(stages(own))
+    computed = set(runner.store.folder.glob("*/*.npz"))
+
+    ((title, scores),) = own.scores.items()
+    assert list(scores.layers.label) == ["Category observer", "All-variables observer", "Pixels"]
+    pixels, observer = (scores.layers.sel(label=name) for name in ("Pixels", "Category observer"))
+    area = encoding.area_predictivity(pixels.r, pixels.reliability)
+    assert area.explained_variance == pytest.approx(1, abs=0.06)
+    (test,) = compare_encoding_models({"pixels": pixels, "observer": observer}).itertuples()
+    assert test.low < test.difference < test.high and test.difference > 0.05
     assert scores.own.attrs["grouped"] == 2 and scores.own.attrs["rdm_level"] == "object"
     assert list(scores.own.generalisation) == ["image", "object", "category"]
-    assert scores.model("Pixels").similarity.min() > 0.4
-    assert abs(scores.model("Pixels").r_shuffled.mean()) < 0.15
-    ((_, pixels),) = decoding_scores(own, stored, scores.population)
-    assert list(pixels.variation) == ["low", "high", "all"] and pixels.accuracy.min() > 0.9
-    assert downloads(own) == []
+    assert pixels.similarity.min() > 0.4
+    assert abs(scores.best.r_shuffled.sel(model="Pixels").mean()) < 0.15
+    accuracy = own.decoding[title].accuracy.sel(model="Pixels")
+    assert list(accuracy.variation) == ["low", "high", "all"] and accuracy.min() > 0.9
+    assert own.downloads() == []
+    assert set(runner.store.folder.glob("*/*.npz")) == computed
 
 
-def test_without_labels_or_trials_only_r_is_left(study, runner, tmp_path):
+def test_the_inputs_reproduce_the_scores(experiment):
+    own = experiment()
+    ((title, scores),) = own.scores.items()
+    recordings = own.recordings(title)
+    design, gram = own.design(recordings), own.grams(title, "Pixels")["output"]
+    live = encoding.neural_predictivity(
+        gram, recordings.responses, design.image_splits(), own.regression, groups=design.groups
+    )
+    np.testing.assert_allclose(live.r, scores.layers.r.sel(label="Pixels"), atol=1e-6)
+
+
+def test_only_the_papers_regression_is_literal(experiment):
+    settings = [{"regression": "pls"}, {"pls_components": 5}, {}]
+    assert [experiment(**each).recipe for each in settings] == ["literal", "adapted", "adapted"]
+
+
+def test_without_labels_or_trials_only_r_is_left(experiment, tmp_path):
     np.save(tmp_path / "responses.npy", np.load(tmp_path / "responses.npy").mean(axis=2))
-    own = study(recordings=OWN | {"labels": None})
-    (scores,) = population_scores(own, runner.results)
-    assert list(scores.bars.index) == ["Pixels"] and not scores.has_trials
-    assert scores.layers.score.item() == scores.layers.r.item() > 0.85
+    own = experiment(recordings=OWN | {"labels": None})
+    (scores,) = own.scores.values()
+    assert list(scores.layers.label) == ["Pixels"] and scores.layers.reliability.isnull().all()
+    assert scores.layers.r.mean("split").median() > 0.85
     assert list(scores.own.generalisation) == ["image"]
-    assert decoding_scores(own, runner.results, scores.population) == []
+    assert own.decoding == {}
 
 
-def test_new_responses_or_regression_reuse_the_gram_matrices(study, runner, tmp_path):
-    runner.results(stages(study()))
-    redone = {stage.kind for stage in runner.plan(stages(study(regression="pls")))}
+def test_new_responses_or_regression_reuse_the_gram_matrices(experiment, runner, tmp_path):
+    runner.results(stages(experiment()))
+    redone = {stage.kind for stage in runner.plan(stages(experiment(regression="pls")))}
     assert redone == {"population", "predictivity"}
     np.save(tmp_path / "responses.npy", np.load(tmp_path / "responses.npy")[:9])
-    redone = {stage.kind for stage in runner.plan(stages(study()))}
+    redone = {stage.kind for stage in runner.plan(stages(experiment()))}
     assert "predictivity" in redone and "grams" not in redone
 
 
-def test_bad_recordings_are_refused_before_anything_runs(study, runner, tmp_path):
+def test_bad_recordings_are_refused_before_anything_runs(experiment, runner, tmp_path):
     with pytest.raises(InputError, match=r"my recordings: .*80 components"):
-        runner.results(stages(study(pls_components=80)))
+        runner.results(stages(experiment(pls_components=80)))
     (tmp_path / "images" / "50.png").write_text("not an image")
     with pytest.raises(InputError, match=r"50\.png cannot be read"):
-        runner.results(stages(study()))
+        runner.results(stages(experiment()))
     assert not list(tmp_path.glob("store/*/*.npz"))
 
 
@@ -109,28 +123,30 @@ def test_bad_recordings_are_refused_before_anything_runs(study, runner, tmp_path
         ({"controls": []}, "at least one model"),
     ],
 )
-def test_bad_settings_are_named(study, settings, message):
+def test_bad_settings_are_named(experiment, settings, message):
     with pytest.raises(InputError, match=message):
-        study(**settings)
+        experiment(**settings)
 
 
 def test_one_setting_switches_to_the_it_population():
-    switched = load_study("quick", {"recordings": "majajhong2015", "encoding.search": None})
-    assert "majajhong2015" in downloads(switched)
+    study = load_study("quick", {"recordings": "majajhong2015", "encoding.search": None})
+    switched = EncodingExperiment(study)
+    assert "majajhong2015" in switched.downloads()
     assert "ResNet-18 predicts IT (Majaj et al. 2015)" in [s.label for s in stages(switched)]
 
 
 @pytest.mark.data("hvm_fixture")
-def test_real_it_is_categorical_and_far_above_pixels(study, runner):
-    (table,) = it_rdm_scores(study(it_rdms=["hvm_fixture"]), runner.results).values()
-    assert table.score["Pixels"] < table.score["Category observer"] < table.ceiling.iloc[0] < 1
+def test_real_it_is_categorical_and_far_above_pixels(experiment):
+    (found,) = experiment(it_rdms=["hvm_fixture"]).it_rdms.values()
+    similarity = found.similarity.to_series()
+    assert similarity["Pixels"] < similarity["Category observer"] < found.ceiling < 1
 
 
 @pytest.mark.weights
 @pytest.mark.data("cowley_v4", "kar_it_site")
-def test_resnet18_lands_near_the_pilot_values_and_peaks_in_the_middle(study):
+def test_resnet18_lands_near_the_pilot_values_and_peaks_in_the_middle(experiment):
     layers = ["act1", "layer1.1", "layer2.1", "layer3.1", "layer4.1"]
-    own = study(controls=[], networks=[{"name": "resnet18", "layers": layers}], image_size=112)
+    own = experiment(controls=[], networks=[{"name": "resnet18", "layers": layers}], image_size=112)
     v4, it = load_recordings("cowley_v4_210325"), load_recordings("kar_it_site")
     responses = np.r_[v4.means, it.means]
     reliability = np.concatenate([encoding.split_half_reliability(r.responses) for r in (v4, it)])
@@ -140,7 +156,7 @@ def test_resnet18_lands_near_the_pilot_values_and_peaks_in_the_middle(study):
             encoding.neural_predictivity(
                 g, responses, splits, encoding.Regression("pls"), reliability=reliability
             ).explained_variance
-            for _, g in image_models(own)[0].grams(v4.images)
+            for _, g in own.models["ResNet-18"].grams(v4.images)
         ]
     )
     np.testing.assert_allclose(np.median(explained[:, :50], axis=1), [14, 24, 39, 44, 22], atol=4)

@@ -8,22 +8,14 @@ import xarray as xr
 
 from rsa_utils.encoding import Regression, gram_matrix
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.search import chapters, hmo, hmo_models
 from rsa_utils.experiments.search.benchmark import (
     deal_folds,
     performance,
     predictivity,
     score_features,
 )
-from rsa_utils.experiments.search.experiments import RANDOM
-from rsa_utils.experiments.search.hmo_parameters import KINDS, diversity, parameters_stage
-from rsa_utils.experiments.search.hmo_transfer import BOOSTED
-from rsa_utils.experiments.search.results import (
-    Experiments,
-    mixture_accuracy,
-    model_points,
-    rendered_accuracy,
-)
+from rsa_utils.experiments.search.experiment import SearchExperiment
+from rsa_utils.experiments.search.hmo_parameters import KINDS, diversity
 from rsa_utils.experiments.search.trials import Search, trials_stage
 from rsa_utils.experiments.study import Study
 from rsa_utils.models.family.search import growing_batches
@@ -51,6 +43,11 @@ def study_with(**settings):
     return Study.model_validate({"encoding": encoding})
 
 
+def stages(search):
+    parts = [name for name in vars(SearchExperiment) if name.endswith("_stages")]
+    return [stage for part in parts for stage in getattr(search, part)()]
+
+
 def toy_search(total, study=None, calls=None, fail_at=None):
     """Find x = 0.3, where candidates beyond 0.8 are degenerate."""
 
@@ -66,7 +63,8 @@ def toy_search(total, study=None, calls=None, fail_at=None):
         return xr.Dataset({"score": np.nan if point["x"] > 0.8 else -abs(point["x"] - 0.3)})
 
     toy = Search("Toy", suggest, evaluate, lambda trials: trials["score"].values, [], {})
-    return trials_stage(study or study_with(), toy, growing_batches(total, 6), total)
+    sizes = (study or study_with()).encoding.search
+    return trials_stage(toy, sizes, 0, growing_batches(total, 6), total)
 
 
 def run(stage, folder, jobs=1):
@@ -122,16 +120,18 @@ def test_bad_settings_are_refused_when_the_study_is_read(settings, message):
 def test_the_papers_sizes_make_a_sparse_graph_without_torch_and_hmo_sees_only_screening_images():
     code = """
 import sys
-from rsa_utils.experiments.search import chapters
+from rsa_utils.experiments.search.experiment import SearchExperiment
 from rsa_utils.experiments.study import Study
 encoding = {"recordings": "cowley_v4_210325", "search": {"candidates": 2000}}
-chapters.stages(Study.model_validate({"encoding": encoding}))
+search = SearchExperiment(Study.model_validate({"encoding": encoding}))
+[getattr(search, name)() for name in vars(SearchExperiment) if name.endswith("_stages")]
 assert not {"torch", "optuna", "trimesh"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
-    runner, study = Runner(user_store(), recompute=True), study_with(candidates=2000)
-    plan = runner.plan(chapters.stages(study))
+    runner = Runner(user_store(), recompute=True)
+    search = SearchExperiment(study_with(candidates=2000))
+    plan = runner.plan(stages(search))
     assert sum(len(stage.needs) for stage in plan) < 4 * len(plan) < 30_000
-    roots = {stage.label for stage in runner.plan([hmo.hmo_stage(study)]) if not stage.needs}
+    roots = {stage.label for stage in runner.plan(search.hmo_stages()) if not stage.needs}
     assert roots == {"Recording the search space", "Rendering the screen set, high variation"}
 
 
@@ -184,24 +184,29 @@ def test_diversity_is_zero_for_agreement_and_one_for_random_draws():
 
 @pytest.mark.data("meshes", "backgrounds", "cowley_v4", "kar_it_site")
 def test_a_tiny_study_from_meshes_to_tables():
-    study, results = study_with(**TINY), Runner(user_store(), 1).results
-    results(chapters.stages(study))
+    search = SearchExperiment(study_with(**TINY), Runner(user_store(), 1))
+    search.runner.ensure(stages(search))
 
-    experiments = Experiments.of(study, results)
-    assert [title.split()[0] for title in experiments.populations] == ["V4", "IT"]
-    assert experiments.tables[RANDOM]["performance"].between(0.45, 0.8).all()
-    assert model_points(study, results)["performance"].iloc[0] == 1
-    accuracy = rendered_accuracy(study, results)["accuracy"].mean("split")
-    assert (accuracy.sel(level="low") > accuracy.sel(level="high") + 10).all()
-    assert mixture_accuracy(study, results)[BOOSTED].shape == (1, 2, 2)
+    assert [title.split()[0] for title in search.reported] == ["V4", "IT"]
+    assert search.candidates["Random draws"]["performance"].between(0.45, 0.8).all()
+    assert search.named["performance"].iloc[0] == 1
+    assert search.met["screening"].between(0, 1).all()
+    accuracy = search.decoding["accuracy"].mean("split")
+    assert (accuracy.sel(level="low") > accuracy.sel(level="high") + 0.1).all()
+    assert search.mixtures.shape == (4, 2, 2)
 
-    built, probed, screening = results(
-        [hmo.hmo_stage(study), parameters_stage(study), hmo.screening_stage(study)]
-    )
-    assert list(probed["kind"]) == KINDS
-    assert probed["change"].sel(kind="filter size") == 0  # the tiny space has only one
-    assert probed["change"].any()
-    assert sum(part.layer.filter.count for part in hmo.stored_mixture(built).top) == 40
-    _, source = hmo_models.model_sources(study)
-    layers = dict(source.grams(screening["images"].values[:10], built))
+    assert list(search.probes["kind"]) == KINDS
+    assert search.probes["change"].sel(kind="filter size") == 0  # the tiny space has only one
+    assert search.probes["change"].any()
+    images = search.screening["images"].values[:10]
+    layers = dict(search.models[-1].grams(images, search.course))
     assert list(layers) == ["layer 1", "layer 2", "layer 3", "top"]
+    assert search.hmo_features(images).shape == (10, 40)
+    np.testing.assert_allclose(gram_matrix(search.hmo_features(images)), layers["top"])
+
+
+def test_features_of_the_recorded_images_never_meet_the_rendered_ones(tmp_path):
+    np.save(tmp_path / "mine.npy", np.eye(640))
+    encoding = study_with().encoding.model_copy(update={"features": [tmp_path / "mine.npy"]})
+    search = SearchExperiment(Study(encoding=encoding))
+    assert not [stage for stage in stages(search) if "mine" in stage.label]

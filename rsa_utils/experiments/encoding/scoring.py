@@ -1,8 +1,11 @@
 """What is computed, and stored as scores, for a population and for each model that meets it."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.stats import spearmanr
 
 from rsa_utils.encoding import (
     Regression,
@@ -19,10 +22,22 @@ from rsa_utils.encoding import (
 from rsa_utils.encoding.design import ALL_LEVELS, Design
 from rsa_utils.encoding.population import MIN_POPULATION_SITES, held_out_rdms
 from rsa_utils.encoding.predictivity import best_layer
-from rsa_utils.experiments.encoding.models import stored_grams
-from rsa_utils.experiments.encoding.populations import Population, stored_labels
+from rsa_utils.errors import InputError
+from rsa_utils.experiments.it_rdms import RESAMPLES, RecordedRDM
+from rsa_utils.experiments.model_sources import stored_grams
+from rsa_utils.experiments.recordings import Population, stored_labels
 
 EXAMPLE_RDM_SIZE = 64
+
+
+def check_population(
+    population: Population, regression: Regression, repeats: int, seed: int
+) -> None:
+    """Read the responses and every image, and see that the splits leave enough to fit."""
+    try:
+        Design(population.load().labels, repeats, seed).generalisations(regression)
+    except InputError as error:
+        raise type(error)(f"{population.recordings.title}: {error}") from None
 
 
 def describe_population(
@@ -126,6 +141,28 @@ def decode_model(repeats: int, seed: int, means: xr.Dataset, grams: xr.Dataset) 
     accuracy = xr.concat([_accuracy(gram, design) for gram in stored_grams(grams)], grams["layer"])
     (top,) = stored_grams(grams, [grams.sizes["layer"] - 1])
     return xr.Dataset({"accuracy": accuracy, "by_examples": _learning_curve(top, design)})
+
+
+def compare_with_rdm(load: Callable[[], RecordedRDM], seed: int, grams: xr.Dataset) -> xr.Dataset:
+    """Each layer's ``similarity`` to a recorded RDM, with its ``sd`` over resampled images."""
+    recorded = load()
+    n = len(recorded.rdm)
+    rdms = np.reshape([model_rdm(gram) for gram in stored_grams(grams)], (-1, n, n))
+    resampled = np.empty((len(rdms), RESAMPLES))
+    for index in range(RESAMPLES):
+        drawn = np.random.default_rng([seed, index]).integers(n, size=n)
+        first, second = drawn[np.array(np.triu_indices(n, 1))]
+        pairs = first[first != second], second[first != second]  # never an image with its own copy
+        target = recorded.rdm[pairs]
+        resampled[:, index] = [spearmanr(rdm[pairs], target).statistic for rdm in rdms]
+    return xr.Dataset(
+        {
+            "similarity": ("layer", [rdm_similarity(rdm, recorded.rdm) for rdm in rdms]),
+            "sd": ("layer", resampled.std(axis=1, ddof=1)),
+            "ceiling": recorded.ceiling,
+        },
+        coords={"layer": grams["layer"]},
+    )
 
 
 def _is_whole(population: Population, sites: xr.Dataset) -> bool:

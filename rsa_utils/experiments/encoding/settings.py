@@ -9,7 +9,7 @@ from rsa_utils.data.readers import split_variable
 from rsa_utils.data.readers.model_files import name_of_model
 from rsa_utils.data.recording_sets import RECORDING_SETS
 from rsa_utils.errors import suggest
-from rsa_utils.experiments.search.settings import SearchSettings
+from rsa_utils.experiments.search_settings import SearchSettings
 from rsa_utils.models.catalogue import NetworkSpec
 from rsa_utils.models.controls import CONTROLS, OBSERVERS, ControlName
 from rsa_utils.pipeline.study import UserPath

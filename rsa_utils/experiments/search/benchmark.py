@@ -22,48 +22,12 @@ from rsa_utils.encoding import (
 from rsa_utils.encoding.design import Design
 from rsa_utils.encoding.predictivity import site_scores
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.encoding.it_rdms import IT_RDMS
-from rsa_utils.experiments.encoding.populations import (
-    Population,
-    encoding_settings,
-    grouped_labels,
-    means_stage,
-    populations,
-    stored_labels,
-    study_regression,
-)
-from rsa_utils.experiments.search.image_sets import images_stage, labels_of
-from rsa_utils.experiments.search.trials import search_settings
-from rsa_utils.experiments.study import Study
-from rsa_utils.pipeline.stage import Stage
+from rsa_utils.experiments.it_rdms import IT_RDMS
+from rsa_utils.experiments.recordings import Population, stored_labels
+from rsa_utils.experiments.search.image_sets import labels_of
+from rsa_utils.models.family.space import Point, architecture_at
 
 REPORTED_FOLDS, STEERING_FOLDS = np.arange(2), np.arange(2, 6)
-
-
-def reported_populations(study: Study) -> list[Population]:
-    """The study's first population, which steers, and any others that saw the same images."""
-    found = [population for population in populations(study) if not population.replication]
-    shown = found[0].recordings.stimuli.settings
-    return [each for each in found if each.recordings.stimuli.settings == shown]
-
-
-def benchmark_stage(study: Study) -> Stage:
-    """All that scoring a candidate needs: images at the family's size, folds and responses."""
-    settings, reported = search_settings(study), reported_populations(study)
-    size, rdms = settings.image_size, encoding_settings(study).it_rdms
-    return Stage(
-        "search_benchmark",
-        "Preparing the images and responses of the searches",
-        partial(_prepare, reported, rdms, size, study.seed),
-        {"populations": [each.title for each in reported], "rdms": rdms, "seed": study.seed},
-        needs=[
-            images_stage("test", "high", settings.search_views, size, study.seed),
-            *(means_stage(each.recordings, study.seed) for each in reported),
-        ],
-        check=partial(_check, reported[0], study_regression(study), study.seed),
-        ships=False,
-        serial=True,
-    )
 
 
 def deal_folds(labels: pd.DataFrame, seed: int) -> np.ndarray:
@@ -86,6 +50,16 @@ def deal_folds(labels: pd.DataFrame, seed: int) -> np.ndarray:
     for fold, rows in enumerate(parts):
         folds[rows] = fold
     return folds
+
+
+def evaluate_candidate(
+    regression: Regression, device: str, point: Point, _number: int, benchmark: xr.Dataset
+) -> xr.Dataset:
+    """Build one network, show it every image, and score it."""
+    from rsa_utils.models.family.network import respond
+
+    features = partial(respond, architecture_at(point), device=device)
+    return score_features(features, regression, benchmark)
 
 
 def score_features(
@@ -144,17 +118,18 @@ def predictivity(gram: np.ndarray, regression: Regression, benchmark: xr.Dataset
     )
 
 
-def _tasks(folds: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Rows and their splits, to report and to steer. Steering does not even train on the others."""
-    steering = np.flatnonzero(np.isin(folds, STEERING_FOLDS))
-    return [
-        (np.arange(len(folds)), folds == REPORTED_FOLDS[:, None]),
-        (steering, folds[steering] == STEERING_FOLDS[:, None]),
-    ]
+def summarise_search(trials: xr.Dataset, benchmark: xr.Dataset) -> xr.Dataset:
+    """A search's trials, with the numbers of sites and images that their scores rest on."""
+    sites = benchmark["reliability"].groupby(benchmark["member"])
+    return trials.assign(
+        sites=("population", np.bincount(benchmark["member"])),
+        has_trials=("population", sites.count().values > 0),
+    ).assign_attrs({name: benchmark.sizes[f"{name} image"] for name in ("rendered", "recorded")})
 
 
-def _check(population: Population, regression: Regression, seed: int) -> None:
-    labels = grouped_labels(population.recordings.stimuli.load())
+def check_steering(population: Population, regression: Regression, seed: int) -> None:
+    """Refuse a population that saw too few images to steer a search."""
+    labels = population.load().labels
     try:
         regression.check(_tasks(deal_folds(labels, seed))[1][1])
     except InputError as error:
@@ -163,7 +138,7 @@ def _check(population: Population, regression: Regression, seed: int) -> None:
         ) from None
 
 
-def _prepare(
+def prepare_benchmark(
     reported: Sequence[Population],
     rdms: Sequence[str],
     size: int,
@@ -171,6 +146,7 @@ def _prepare(
     rendered: xr.Dataset,
     *means: xr.Dataset,
 ) -> xr.Dataset:
+    """All that scoring a candidate needs: images at the family's size, folds and responses."""
     from rsa_utils.models.family.network import grey_images
 
     sites = [population.sites(data) for population, data in zip(reported, means, strict=True)]
@@ -194,3 +170,12 @@ def _prepare(
         },
         attrs={"populations": [each.title for each in reported], "rdms": list(rdms)},
     )
+
+
+def _tasks(folds: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Rows and their splits, to report and to steer. Steering does not even train on the others."""
+    steering = np.flatnonzero(np.isin(folds, STEERING_FOLDS))
+    return [
+        (np.arange(len(folds)), folds == REPORTED_FOLDS[:, None]),
+        (steering, folds[steering] == STEERING_FOLDS[:, None]),
+    ]

@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
+from rsa_utils.data.images import Images
 from rsa_utils.data.rendering.meshes import list_objects
+from rsa_utils.encoding import gram_matrix
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.search.image_sets import images_stage
-from rsa_utils.experiments.search.trials import Search, search_settings, trials_stage
-from rsa_utils.experiments.study import Study
+from rsa_utils.experiments.model_sources import LayerGrams, ModelSource
+from rsa_utils.experiments.search.trials import Search, trials_stage
+from rsa_utils.experiments.search_settings import SearchSettings
 from rsa_utils.models.family.search import Suggest
 from rsa_utils.models.family.space import Point, architecture_at
 from rsa_utils.models.hmo.boosting import boost, held_out_errors
@@ -21,37 +23,40 @@ HMO, BEST_SINGLE = "HMO", "Best single CNN"
 CLASSES = len(list_objects("screen"))
 
 
-def screening_stage(study: Study) -> Stage:
-    """The only images that HMO sees."""
-    settings = search_settings(study)
-    views = settings.hmo.screening_views
-    return images_stage("screen", "high", views, settings.image_size, study.seed)
-
-
-def components_stage(study: Study) -> Stage:
+def components_stage(settings: SearchSettings, seed: int, device: str, screening: Stage) -> Stage:
     """The networks met in HMO's first stage. See `_boosted` for the variables."""
-    suggest = search_settings(study).space.for_components().suggest_network
-    evaluate = partial(screen_network, study.device)
-    return _boosted(study, "HMO, layers 1 to 3", suggest, evaluate, screening_stage(study))
+    suggest = settings.space.for_components().suggest_network
+    evaluate = partial(screen_network, device)
+    return _boosted(settings, seed, "HMO, layers 1 to 3", suggest, evaluate, screening)
 
 
-def hmo_stage(study: Study) -> Stage:
+def hmo_stage(
+    settings: SearchSettings, seed: int, device: str, screening: Stage, components: Stage
+) -> Stage:
     """The specifications ``HMO`` and ``Best single CNN``, and the course of both stages."""
-    settings, components = search_settings(study), components_stage(study)
     joined = Stage(
         "hmo_joined",
         "HMO: joining the components",
-        partial(_join, study.device),
+        partial(_join, device),
         {},
-        needs=[components, screening_stage(study)],
+        needs=[components, screening],
         ships=False,
     )
     units = settings.hmo.outputs // settings.hmo.components
     suggest = partial(settings.space.suggest_tuning, name="top")
-    evaluate = partial(_screen_top, units, study.device)
-    top = _boosted(study, "HMO, layer 4", suggest, evaluate, joined, units=units)
+    evaluate = partial(_screen_top, units, device)
+    top = _boosted(settings, seed, "HMO, layer 4", suggest, evaluate, joined, units=units)
     assemble = partial(_assemble, settings.image_size)
     return Stage("hmo", "HMO: the network", assemble, {}, needs=[components, top], serial=True)
+
+
+def hmo_sources(hmo: Stage, device: str) -> list[ModelSource]:
+    """The single network that did best on the screening images, and HMO layer by layer."""
+    best = partial(_best_grams, device)
+    return [
+        ModelSource(BEST_SINGLE, "control", {"of": BEST_SINGLE}, best, [hmo]),
+        ModelSource(HMO, "hmo", {"of": HMO}, partial(_hmo_grams, device), [hmo]),
+    ]
 
 
 def mixture_of(trials: xr.Dataset, chosen: Sequence[int], image_size: int) -> Mixture:
@@ -98,7 +103,8 @@ def _screen(
 
 
 def _boosted(
-    study: Study,
+    settings: SearchSettings,
+    seed: int,
     title: str,
     suggest: Suggest,
     evaluate: Callable[..., xr.Dataset],
@@ -110,12 +116,11 @@ def _boosted(
     Adds ``accuracy`` (trial), and by round the ``kept`` trial, its ``weighted_accuracy`` and the
     ``effective_images`` that the weights amount to.
     """
-    settings = search_settings(study)
     per_round, rounds = settings.hmo.candidates_per_round, settings.hmo.components
     objective = partial(_weighted_accuracy, per_round)
     search = Search(title, suggest, evaluate, objective, [data], {"per_round": per_round, **sizes})
     batches = [min(settings.batch, left) for left in range(per_round, 0, -settings.batch)]
-    trials = trials_stage(study, search, batches * rounds, per_round * rounds)
+    trials = trials_stage(search, settings, seed, batches * rounds, per_round * rounds)
     finish = partial(_finish_boosting, per_round)
     return Stage("hmo_trials", title, finish, {}, needs=[trials], ships=False, serial=True)
 
@@ -171,3 +176,29 @@ def _assemble(image_size: int, components: xr.Dataset, top: xr.Dataset) -> xr.Da
             }
         )
     )
+
+
+def _best_grams(device: str, images: Images, result: xr.Dataset) -> LayerGrams:
+    from rsa_utils.models.family.network import grey_images
+    from rsa_utils.models.hmo.network import joined_maps
+
+    mixture = stored_mixture(result, BEST_SINGLE)
+    greys = grey_images(images, mixture.image_size)
+    yield "output", gram_matrix(joined_maps(mixture, greys, device))
+
+
+def _hmo_grams(
+    device: str, images: Images, result: xr.Dataset, early: Sequence[int] = (1, 2)
+) -> LayerGrams:
+    from rsa_utils.models.family.network import grey_images
+    from rsa_utils.models.hmo.network import early_maps, joined_maps, top_outputs
+
+    mixture = stored_mixture(result)
+    greys = grey_images(images, mixture.image_size)
+    for depth in early:
+        # Adding Gram matrices joins the features. Each component gets the same total variance.
+        grams = map(gram_matrix, early_maps(mixture, depth, greys, device))
+        yield f"layer {depth}", np.asarray(sum(gram / (gram.trace() or 1) for gram in grams))
+    joined = joined_maps(mixture, greys, device)
+    yield "layer 3", gram_matrix(joined)
+    yield "top", gram_matrix(top_outputs(mixture, joined, device))

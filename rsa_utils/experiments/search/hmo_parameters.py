@@ -6,13 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.experiments.search.hmo import (
-    components_stage,
-    screen_network,
-    screening_stage,
-)
-from rsa_utils.experiments.search.trials import points_of, search_settings
-from rsa_utils.experiments.study import Study
+from rsa_utils.experiments.search.hmo import screen_network
+from rsa_utils.experiments.search.trials import points_of
+from rsa_utils.experiments.search_settings import SearchSettings
 from rsa_utils.models.family.search import Suggest, propose
 from rsa_utils.models.family.space import kind_of
 from rsa_utils.pipeline.stage import Stage
@@ -25,25 +21,25 @@ KINDS = [
 REFERENCE_DRAWS = 200
 
 
-def parameters_stage(study: Study) -> Stage:
+def parameters_stage(
+    settings: SearchSettings, seed: int, device: str, screening: Stage, components: Stage
+) -> Stage:
     """By kind of parameter: the ``change`` in accuracy if it is redrawn, and its ``diversity``."""
-    settings, components = search_settings(study), components_stage(study)
     suggest = settings.space.for_components().suggest_network
-    needs = [components, screening_stage(study)]
     probes = [
         Stage(
             "hmo_probe",
             f"Redrawing the {kind} of HMO's component {index + 1}",
-            partial(_redraw, suggest, index, kind, study.seed, study.device),
+            partial(_redraw, suggest, index, kind, seed, device),
             {"component": index, "kind": kind},
-            needs=needs,
+            needs=[components, screening],
             ships=False,
             serial=True,
         )
         for index in range(min(settings.probed_components, settings.hmo.components))
         for kind in KINDS
     ]
-    describe = partial(_describe_parameters, suggest, study.seed)
+    describe = partial(_describe_parameters, suggest, seed)
     label = "Sensitivity and diversity of HMO's parameters"
     return Stage("hmo_parameters", label, describe, {}, needs=[components, *probes], serial=True)
 

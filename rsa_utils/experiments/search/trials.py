@@ -15,9 +15,7 @@ import pandas as pd
 import xarray as xr
 
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.encoding.populations import encoding_settings
-from rsa_utils.experiments.search.settings import SearchSettings
-from rsa_utils.experiments.study import Study
+from rsa_utils.experiments.search_settings import SearchSettings
 from rsa_utils.models.family.search import Suggest, propose
 from rsa_utils.models.family.space import Point
 from rsa_utils.pipeline.stage import Stage
@@ -46,17 +44,10 @@ class Search:
     settings: Mapping[str, Any]
 
 
-def search_settings(study: Study) -> SearchSettings:
-    """The study's `encoding.search` section."""
-    settings = encoding_settings(study).search
-    if settings is None:
-        raise InputError("This chapter needs the study to have an `encoding.search` section.")
-    return settings
-
-
-def trials_stage(study: Study, search: Search, batches: Sequence[int], total: int) -> Stage:
+def trials_stage(
+    search: Search, chosen: SearchSettings, seed: int, batches: Sequence[int], total: int
+) -> Stage:
     """The first `total` trials: their ``point`` (trial, parameter) and all that `evaluate` gave."""
-    chosen = search_settings(study)
     space = chosen.space.model_dump(mode="json")
     # This fingerprint leaves the space out, so that the name keeps the one it was begun with.
     record = Stage(
@@ -68,16 +59,16 @@ def trials_stage(study: Study, search: Search, batches: Sequence[int], total: in
         serial=True,
     )
     check = partial(_check_space, record.key, chosen.name, space)
-    settings = {"search": search.title, "space": space, "seed": study.seed, **search.settings}
+    settings = {"search": search.title, "space": space, "seed": seed, **search.settings}
     stage = partial(Stage, ships=False, serial=True)
     table: list[Stage] = []
     done = 0
     for size in batches:
-        seed = [study.seed, zlib.crc32(search.title.encode()), done]
+        stream = [seed, zlib.crc32(search.title.encode()), done]
         proposal = stage(
             "proposal",
             f"{search.title}: choosing candidates",
-            partial(_propose, search.suggest, search.objective, size, seed),
+            partial(_propose, search.suggest, search.objective, size, stream),
             {**settings, "first": done, "count": size},
             needs=[record, *(table if search.objective else [])],
             check=check,

@@ -1,0 +1,267 @@
+"""The `encoding` section of a study: every model against the recorded sites."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from rsa_utils.data.recordings import Recordings
+from rsa_utils.data.registry import digest
+from rsa_utils.encoding.design import Design
+from rsa_utils.encoding.predictivity import best_layer
+from rsa_utils.experiments.encoding import scoring
+from rsa_utils.experiments.encoding.feature_files import FeatureFile
+from rsa_utils.experiments.encoding.models import file_source, match_features, network_source
+from rsa_utils.experiments.it_rdms import IT_RDMS, RESAMPLES
+from rsa_utils.experiments.model_sources import (
+    ModelSource,
+    control_source,
+    gram_stage,
+    observer_sources,
+    recorded_grams,
+    stored_grams,
+)
+from rsa_utils.experiments.networks import resources
+from rsa_utils.experiments.neural import NeuralExperiment
+from rsa_utils.experiments.recordings import Population, means_stage
+from rsa_utils.experiments.study import Study
+from rsa_utils.models.controls import CONTROLS
+from rsa_utils.pipeline.progress import paragraph
+from rsa_utils.pipeline.runner import Runner
+from rsa_utils.pipeline.stage import Stage
+
+KINDS = ("observer", "control", "hmo", "network")  # the order of the figures
+
+
+@dataclass(frozen=True)
+class SiteScores:
+    """Every model's scores on one population. All met the same splits.
+
+    Attributes
+    ----------
+    own : what needs no model. See `scoring.describe_population`.
+    layers : ``r`` (label, split, site) and ``reliability`` (site), with the RDM ``similarity`` of
+        a whole population. A `label` names a layer, which has a `model`, a `kind`, a `depth` from
+        0 to 1, and may be its model's `best` or `top`.
+    best : by model, what was computed for its best layer alone, such as ``r_shuffled``.
+    data : what the scores rest on, in words.
+    """
+
+    own: xr.Dataset
+    layers: xr.Dataset
+    best: xr.Dataset
+    data: str
+
+
+class EncodingExperiment(NeuralExperiment):
+    """Recorded sites, models of their images, and the scores. Populations go by their titles."""
+
+    def __init__(
+        self, study: Study, more_models: Sequence[ModelSource] = (), runner: Runner | None = None
+    ) -> None:
+        super().__init__(study, runner)
+        self._more_models = more_models
+
+    @cached_property
+    def models(self) -> dict[str, ModelSource]:
+        """Every model by name: observers, controls, HMO, networks."""
+        settings = self.settings
+        shown = settings.image_size, self.seed, resources(self.study)
+        sources = [
+            *observer_sources(),
+            *map(control_source, settings.controls),
+            *(network_source(spec, *shown) for spec in settings.networks),
+            *map(file_source, self._files),
+            *self._more_models,
+        ]
+        return {each.name: each for each in sorted(sources, key=lambda s: KINDS.index(s.kind))}
+
+    def recordings(self, population: str) -> Recordings:
+        """A population's responses, images and labels. Those of a public set are downloaded."""
+        return self.populations[population].load()
+
+    def design(self, recordings: Recordings) -> Design:
+        """The splits of the stored run, for a result of `recordings`."""
+        return Design(recordings.labels, self.settings.repeats, self.seed)
+
+    def grams(self, population: str, model: str) -> dict[str, np.ndarray]:
+        """By layer, a model's Gram matrix of a population's images. The model is run once."""
+        (found,) = self.results([recorded_grams(self.populations[population], self.models[model])])
+        return dict(zip(found["layer"].values.tolist(), stored_grams(found), strict=True))
+
+    @cached_property
+    def scores(self) -> dict[str, SiteScores]:
+        """By population, how well each layer of each model predicts it."""
+        self.runner.ensure(self.score_stages())
+        return {title: self._scores(each) for title, each in self.populations.items()}
+
+    def score_stages(self) -> list[Stage]:
+        """Behind `scores`."""
+        return [stage for each in self.populations.values() for stage in self._fits(each)]
+
+    @cached_property
+    def decoding(self) -> dict[str, xr.Dataset]:
+        """By population, the top layers' ``accuracy`` (model, variation, split) on its images.
+
+        ``by_examples`` is a learning curve. Replications, and images without labels, are left out.
+        """
+        found = {}
+        for each in self._main:
+            results = self.results([self._decoding(each, model) for model in self._seeing])
+            if all(results):
+                tops = [result.isel(layer=-1, drop=True) for result in results]
+                found[each.title] = _by_model(self._seeing, tops)
+        return found
+
+    def decoding_stages(self) -> list[Stage]:
+        """Behind `decoding`."""
+        return [self._decoding(each, model) for each in self._main for model in self._seeing]
+
+    @cached_property
+    def it_rdms(self) -> dict[str, xr.Dataset]:
+        """By recorded IT RDM, each layer's ``similarity`` to it, its ``sd``, and a ``ceiling``."""
+        found, models = {}, list(self.models.values())
+        for name in self.settings.it_rdms:
+            results = self.results([self._it_rdm(name, model) for model in models])
+            found[IT_RDMS[name][0]] = _by_layer(models, results).assign(ceiling=results[0].ceiling)
+        return found
+
+    def it_rdm_stages(self) -> list[Stage]:
+        """Behind `it_rdms`."""
+        models = self.models.values()
+        return [self._it_rdm(name, model) for name in self.settings.it_rdms for model in models]
+
+    def readings(self) -> list[str]:
+        """A paragraph for each of the study's own files: what was read, and how it was matched."""
+        found = []
+        for title, population in self.populations.items():
+            if not population.recordings.downloads:
+                found.append(paragraph(title, population.recordings.load().reading))
+            for file in () if population.replication else self._files:
+                rows, match = match_features(file, population.recordings.load().images)
+                how = f"Matched to the images of {title} {match.how}."
+                found.append(paragraph(file.source, f"{file.read(rows).reading}\n{how}"))
+        return found
+
+    @property
+    def _files(self) -> list[FeatureFile]:
+        return [FeatureFile(str(path)) for path in self.settings.features]
+
+    @property
+    def _main(self) -> list[Population]:
+        return [each for each in self.populations.values() if not each.replication]
+
+    @property
+    def _seeing(self) -> list[ModelSource]:
+        return [model for model in self.models.values() if model.kind != "observer"]
+
+    def _meeting(self, population: Population) -> list[ModelSource]:
+        """A replication meets only the control models and the first networks."""
+        models = list(self.models.values())
+        if not population.replication:
+            return models
+        networks = [model for model in models if model.kind == "network"]
+        controls = [model for model in models if model.name in CONTROLS.values()]
+        return controls + networks[: self.settings.replication_networks]
+
+    def _fits(self, population: Population) -> list[Stage]:
+        """The population's own scores, and then each model's."""
+        method = population, self.regression, self.settings.repeats, self.seed
+        settings = {
+            "area": population.area,
+            "replication": population.replication,
+            "regression": self.regression.settings,
+            "repeats": self.settings.repeats,
+            "seed": self.seed,
+        }
+        means = means_stage(population.recordings, self.seed)
+        own = Stage(
+            "population",
+            f"{population.title}: reliability, decoding and ceilings",
+            partial(scoring.describe_population, *method),
+            settings,
+            needs=[means],
+            check=partial(scoring.check_population, *method),
+            serial=True,
+        )
+        return [own] + [
+            Stage(
+                "predictivity",
+                f"{model.name} predicts {population.title}",
+                partial(scoring.predict_population, *method),
+                settings,
+                needs=[means, recorded_grams(population, model)],
+                serial=True,
+            )
+            for model in self._meeting(population)
+        ]
+
+    def _decoding(self, population: Population, model: ModelSource) -> Stage:
+        stimuli, repeats = population.recordings.stimuli, self.settings.repeats
+        return Stage(
+            "decoding",
+            f"Decoding from {model.name} on the images of {stimuli.title}",
+            partial(scoring.decode_model, repeats, self.seed),
+            {"repeats": repeats, "seed": self.seed},
+            needs=[means_stage(stimuli, self.seed), recorded_grams(population, model)],
+            serial=True,
+        )
+
+    def _it_rdm(self, name: str, model: ModelSource) -> Stage:
+        title, prefix, load = IT_RDMS[name]
+        return Stage(
+            "it_rdm",
+            f"{model.name} against the RDM of {title}",
+            partial(scoring.compare_with_rdm, load, self.seed),
+            {"seed": self.seed, "resamples": RESAMPLES},
+            needs=[gram_stage(model, title, {"name": name, "files": digest(prefix)}, load)],
+            serial=True,
+        )
+
+    def _scores(self, population: Population) -> SiteScores:
+        own, *fits = self.results(self._fits(population))
+        # An observer whose labels the images lack has no layers.
+        pairs = zip(self._meeting(population), fits, strict=True)
+        models, results = zip(*(pair for pair in pairs if pair[1].sizes["layer"]), strict=True)
+        best = [
+            np.arange(each.sizes["layer"]) == best_layer(each.r, own.reliability)
+            for each in results
+        ]
+        layers = _by_layer(models, results).assign_coords(best=("label", np.concatenate(best)))
+        sites = "one site" if own.sizes["site"] == 1 else f"{own.sizes['site']} sites"
+        return SiteScores(
+            own,
+            layers.assign(reliability=own.reliability),
+            _by_model(models, [each.drop_dims("layer") for each in results]).assign(
+                reliability=own.reliability
+            ),
+            f"{population.title}, {sites}, {own.attrs['images']:,} images",
+        )
+
+
+def _by_model(models: Sequence[ModelSource], results: Sequence[xr.Dataset]) -> xr.Dataset:
+    names = pd.Index([model.name for model in models], name="model")
+    joined = xr.concat(results, names, data_vars="all")
+    return joined.assign_coords(kind=("model", [model.kind for model in models]))
+
+
+def _by_layer(models: Sequence[ModelSource], results: Sequence[xr.Dataset]) -> xr.Dataset:
+    """The variables that every layer has, along one dimension ``label`` for all the models."""
+    parts = []
+    for model, result in zip(models, results, strict=True):
+        layered = result[[name for name in result.data_vars if "layer" in result[name].dims]]
+        last = result.sizes["layer"] - 1
+        for index, layer in enumerate(result["layer"].values):
+            part = layered.isel(layer=index).assign_coords(
+                label=f"{model.name} {layer}" if last else model.name,
+                model=model.name,
+                kind=model.kind,
+                depth=index / last if last else np.nan,
+                top=index == last,
+            )
+            parts.append(part)
+    described = ["layer", "model", "kind", "depth", "top"]
+    return xr.concat(parts, "label", data_vars="all", coords=described).astype(float)
