@@ -1,13 +1,14 @@
-"""Scores layer by layer."""
+"""Networks layer by layer, from tables with a row for each layer."""
 
-from collections.abc import Mapping
-from itertools import batched
+from collections.abc import Mapping, Sequence
+from itertools import batched, cycle
 from typing import Any
 
 import numpy as np
-import xarray as xr
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from rsa_utils.plots.style import (
     BLUE,
@@ -20,109 +21,85 @@ from rsa_utils.plots.style import (
     legend_below,
     new_figure,
 )
-from rsa_utils.rsa.comparison import TITLES
-from rsa_utils.rsa.scores import ModelScores, measure_of
-from rsa_utils.stats.bootstrap import ALPHA, p_greater
 
-_MANY_LAYERS = 30
-
-
-def score_label(result: xr.Dataset) -> str:
-    """What the scores of a reweighting result are."""
-    return f"{TITLES[measure_of(result)]} with brain"
+SCORE = "match to the brain"
+_COLOURS = {"untrained": UNTRAINED["pca"], "trained": BLUE} | TRAINED
+_MANY_LAYERS = 30  # with more, a network gets a row of its own
 
 
-def plot_layer_scores(models: Mapping[str, ModelScores], compare: str) -> Figure:
-    """A panel per model, for the comparison "training" (Figure 3) or "fitting" (Figure 4).
+def plot_layer_scores(
+    layers: pd.DataFrame, curves: tuple[str, str], ceiling: Sequence[float], x: str = "steps"
+) -> Figure:
+    """Two curves of scores in a panel for each network, under the `ceiling`'s two bounds.
 
-    Lines are bootstrap means, and bands standard deviations. Marks show the one-tailed tests. A
-    model with many layers gets a row of its own.
+    Parameters
+    ----------
+    layers : the columns `network` and `x`; for each curve, its name and "sd: " before its name; and
+        two that mark layers of the second curve, `better` and `at ceiling`.
+    curves : "untrained" and "trained", or "raw" and "fitted".
     """
-    figure = Figure(figsize=(PAGE_WIDTH, layer_scores_height(models)), layout="constrained")
-    draw_layer_scores(figure, models, compare)
-    return figure
-
-
-def layer_scores_height(models: Mapping[str, ModelScores]) -> float:
-    """The inches that `draw_layer_scores` needs."""
-    return max(3.7, 0.6 + 2.4 * len(_mosaic(models)))
-
-
-def draw_layer_scores(figure: FigureBase, models: Mapping[str, ModelScores], compare: str) -> None:
-    """`plot_layer_scores`, in a part of a figure."""
-    mosaic = _mosaic(models)
+    networks = dict(list(layers.groupby("network", sort=False)))
+    wide = [name for name, rows in networks.items() if len(rows) > _MANY_LAYERS]
+    narrow = [name for name in networks if name not in wide]
+    mosaic: list[Any] = [[row[0], row[-1]] for row in batched(narrow, 2, strict=False)]
+    mosaic += [[name, name] for name in wide]
+    figure = Figure(figsize=(PAGE_WIDTH, max(3.7, 0.6 + 2.2 * len(mosaic))), layout="constrained")
     panels = figure.subplot_mosaic(mosaic, sharey=True, empty_sentinel="")
     for name, panel in panels.items():
-        _draw_model(panel, models[name], compare)
-        panel.set_title(name)
+        _draw_network(panel, networks[name].set_index(x), curves, ceiling)
+        panel.set(title=name, xlabel="depth (processing steps)" if x == "steps" else x)
     bottom, top = panel.get_ylim()
     panel.set_ylim(min(bottom, 0) - 0.08 * (top - bottom), top)
-    for name, *_ in mosaic:
-        panels[name].set_ylabel(score_label(models[name].trained))
+    for name, _ in mosaic:
+        panels[name].set_ylabel(SCORE)
     legend_below(figure, 3)
-
-
-def _mosaic(models: Mapping[str, ModelScores]) -> list[Any]:
-    wide = [name for name, model in models.items() if len(model.depth) > _MANY_LAYERS]
-    narrow = [name for name in models if name not in wide]
-    columns = max(1, min(len(narrow), 2 if len(narrow) == 4 else 3))
-    rows = [[*row, *[""] * (columns - len(row))] for row in batched(narrow, columns, strict=False)]
-    return rows + [[name] * columns for name in wide]
-
-
-def plot_scores_by_depth(models: Mapping[str, ModelScores]) -> Figure:
-    """Every network's fitted layers on one pair of axes, by absolute and by relative depth."""
-    figure, (absolute, relative) = new_figure(1, 2, height=3.6, sharey=True)
-    lines = []
-    for index, model in enumerate(models.values()):
-        mean = model.layers("fitted").mean("bootstrap")
-        style = {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[index % len(MARKERS)]}
-        lines += absolute.plot(model.depth, mean, markersize=2.5, linewidth=1, **style)
-        relative.plot(model.depth / model.depth[-1], mean, markersize=2.5, linewidth=1, **style)
-    for panel in (absolute, relative):
-        draw_ceiling(panel, *model.trained.ceiling.mean("bootstrap").values)
-    absolute.set(xlabel="depth (processing steps)", ylabel=score_label(model.trained))
-    relative.set(xlabel="depth as a share of the network's")
-    figure.legend(lines, list(models), loc="outside lower center", ncols=4)
     return figure
 
 
-def _draw_model(panel: Axes, model: ModelScores, compare: str) -> None:
-    if compare == "training":
-        curves = [
-            ("untrained", model.layers("raw", "untrained"), UNTRAINED["pca"]),
-            ("trained", model.layers("raw"), BLUE),
-        ]
-    else:
-        variants = ["raw", "fitted"] if model.has_components else ["raw"]
-        curves = [(variant, model.layers(variant), TRAINED[variant]) for variant in variants]
-    depth, ceiling = model.depth, model.trained.ceiling
-    size = 2.2 if len(depth) > _MANY_LAYERS else 3.5
-    for label, scores, colour in curves:
-        _draw_curve(panel, depth, scores, colour, label=label, markersize=size)
-    lower, upper = ceiling.mean("bootstrap").values
-    draw_ceiling(panel, lower, upper)
-    last_label, last, colour = curves[-1]
-    if len(curves) == 2:
-        better = depth[(p_greater(last, curves[0][1]) < ALPHA).values]
-        where = panel.get_xaxis_transform()
-        label = f"{last_label} above {curves[0][0]} (p < 0.05)"
-        marks = np.full(len(better), 0.035)
-        panel.plot(better, marks, "*", color=colour, ms=size + 1.5, transform=where, label=label)
-    reached = depth[(p_greater(ceiling.sel(bound="lower"), last) >= ALPHA).values]
-    marks = np.full(len(reached), (lower + upper) / 2)
-    label = "not significantly below the ceiling"
-    panel.plot(reached, marks, "o", color="black", fillstyle="none", ms=size + 0.5, label=label)
-    panel.axhline(0, color="black", linewidth=0.4, zorder=0)
-    panel.set_xlabel("layer" if model.anatomy is None else "depth (processing steps)")
-    panel.locator_params(axis="x", integer=True, min_n_ticks=1)
+def plot_by_depth(
+    layers: pd.DataFrame,
+    panels: Sequence[tuple[str, str]],
+    labels: Mapping[str, str],
+    ceiling: Sequence[float] | None = None,
+    log: bool = False,
+) -> Figure:
+    """A line for each `network` of a table. Each of `panels` names its x and y columns.
+
+    `labels` gives the columns' names on the axes.
+    """
+    figure, axes = new_figure(1, len(panels), height=4, sharey=True)
+    for panel, (x, y) in zip(axes, panels, strict=True):
+        # The last colour is too pale for a thin line.
+        styles = zip(cycle(PALETTE[:-1]), cycle(MARKERS), layers.groupby("network", sort=False))
+        for colour, marker, (name, rows) in styles:
+            panel.plot(rows[x], rows[y], color=colour, marker=marker, ms=2.5, lw=0.9, label=name)
+        if ceiling is not None:
+            draw_ceiling(panel, *ceiling)
+        panel.set(xlabel=labels[x], ylabel=labels[y])
+        if log:
+            panel.loglog()
+            for axis in (panel.xaxis, panel.yaxis):
+                axis.set_major_locator(LogLocator(subs=(1, 3)))
+                axis.set_major_formatter("{x:,.0f}")
+                axis.set_minor_formatter("")
+    legend_below(figure, 4)
+    return figure
 
 
-def _draw_curve(
-    panel: Axes, depth: np.ndarray, scores: xr.DataArray, colour: str, **line: Any
+def _draw_network(
+    panel: Axes, rows: pd.DataFrame, curves: tuple[str, str], ceiling: Sequence[float]
 ) -> None:
-    mean, sd = scores.mean("bootstrap").values, scores.std("bootstrap").values
-    if len(depth) == 1:
-        panel.errorbar(depth, mean, sd, color=colour)
-    panel.fill_between(depth, mean - sd, mean + sd, color=colour, alpha=0.2, linewidth=0)
-    panel.plot(depth, mean, "o-", color=colour, linewidth=1.2, **line)
+    size = 2.2 if len(rows) > _MANY_LAYERS else 3.5
+    for name in curves:
+        mean, sd, colour = rows[name], rows[f"sd: {name}"], _COLOURS[name]
+        panel.fill_between(rows.index, mean - sd, mean + sd, color=colour, alpha=0.2, linewidth=0)
+        panel.plot(rows.index, mean, "o-", color=colour, linewidth=1.2, ms=size, label=name)
+    draw_ceiling(panel, *ceiling)
+    better, reached = (rows.index[rows[mark]] for mark in ("better", "at ceiling"))
+    foot, label = panel.get_xaxis_transform(), f"{curves[1]} significantly above {curves[0]}"
+    heights = np.full(len(better), 0.035)
+    panel.plot(better, heights, "*", color=colour, ms=size + 1.5, transform=foot, label=label)
+    heights, label = np.full(len(reached), np.mean(ceiling)), "not significantly below the ceiling"
+    panel.plot(reached, heights, "o", color="black", fillstyle="none", ms=size + 0.5, label=label)
+    panel.axhline(0, color="black", linewidth=0.4, zorder=0)
+    panel.locator_params(axis="x", integer=True, min_n_ticks=1)

@@ -1,21 +1,22 @@
 """Scores of whole networks."""
 
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Mapping, Sequence
+from itertools import cycle, product
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rsa_utils.plots.layer_scores import score_label
+from rsa_utils.plots.layer_scores import SCORE
 from rsa_utils.plots.style import (
     BLUE,
+    CEILING,
     GREY,
     MARKERS,
     ORANGE,
+    PAGE_WIDTH,
     SKY,
     TRAINED,
     UNTRAINED,
@@ -23,133 +24,98 @@ from rsa_utils.plots.style import (
     legend_below,
     new_figure,
 )
-from rsa_utils.rsa.scores import ScoreSet
-from rsa_utils.stats.bootstrap import ALPHA, p_greater
-from rsa_utils.stats.whole_networks import Relation
 
-COLOURS = {"untrained": UNTRAINED, "trained": TRAINED}
-VARIANT_LABELS = {
-    "mean": "mean of layers",
-    "raw": "raw",
-    "pca": "reduced",
-    "fitted": "fitted",
-}
+_BARS = {"untrained": UNTRAINED, "trained": TRAINED}
+_LINES = {"untrained": GREY, "trained": BLUE}
 
 
-def plot_whole_networks(scores: ScoreSet) -> Figure:
-    """Figure 6: bars by training and fitting for each model, and their mean over models."""
-    whole = scores.whole.sel(variant=["raw", "fitted"])
-    whole = whole.dropna("training", how="all").dropna("variant", how="all")
-    count, complete = whole.sizes["model"], whole.dropna("model")
-    with_mean = complete.sizes["model"] > 1
-    ratios = [max(count, 2), 1.1][: 1 + with_mean]
-    figure, axes = new_figure(1, len(ratios), height=3.8, sharey=True, width_ratios=ratios)
-    bounds = scores.ceiling.mean("bootstrap").values
-    conditions = list(product(whole.training.values, whole.variant.values))
+def plot_whole_networks(bars: xr.Dataset, average: xr.Dataset, ceiling: Sequence[float]) -> Figure:
+    """Bars for each network, and beside them for the networks' mean, under the `ceiling`'s bounds.
+
+    Parameters
+    ----------
+    bars : `score`, `error` and the mark `at_ceiling`, each (network, training, variant)
+    average : `score` and `error`, each (training, variant)
+    """
+    count = bars.sizes["network"]
+    figure, (left, right) = new_figure(1, 2, 3.8, sharey=True, width_ratios=[max(count, 2), 1.1])
+    conditions = list(product(bars.training.values, bars.variant.values))
     width = 0.8 / len(conditions)
     for slot, (training, variant) in enumerate(conditions):
-        shift = (slot + 0.5) * width - 0.4
-        style = {"width": width, "color": COLOURS[training][variant], "error_kw": {"lw": 0.8}}
-        values, x = whole.sel(training=training, variant=variant), np.arange(count) + shift
-        mean, sd = values.mean("bootstrap"), values.to_pandas().std(ddof=0)
-        axes[0].bar(x, mean, yerr=sd, label=f"{training}, {variant}", **style)
-        for position in x[(p_greater(scores.lower, values) >= ALPHA).values]:
-            axes[0].text(position, bounds.mean(), "ns", ha="center", va="center", fontsize=7)
-        if with_mean:
-            means = complete.sel(training=training, variant=variant).mean("bootstrap").to_series()
-            axes[1].bar(shift, means.mean(), yerr=means.sem(), **style)
-    for panel in axes:
-        draw_ceiling(panel, *bounds)
-    slant = {"rotation": 20, "ha": "right"} if count > 4 else {}
-    axes[0].set_xticks(range(count), whole.model.values, **slant)
-    axes[0].set(ylabel=score_label(scores.first), xlim=(-0.6, count - 0.4))
-    if with_mean:
-        axes[1].set(xticks=[0], xticklabels=["mean"], xlim=(-0.6, 0.6))
+        each, mean = (d.sel(training=training, variant=variant) for d in (bars, average))
+        x = np.arange(count) + (slot + 0.5) * width - 0.4
+        style = {"width": width, "color": _BARS[training][variant], "error_kw": {"lw": 0.8}}
+        left.bar(x, each.score, yerr=each.error, label=f"{training}, {variant}", **style)
+        right.bar(x[0], mean.score, yerr=mean.error, **style)
+        for position in x[each.at_ceiling.values]:
+            left.text(position, np.mean(ceiling), "ns", ha="center", va="center", fontsize=7)
+    for panel in (left, right):
+        draw_ceiling(panel, *ceiling)
+    left.set_xticks(range(count), bars.network.values, rotation=20, ha="right")
+    left.set(title="(a) each network", ylabel=SCORE, xlim=(-0.6, count - 0.4))
+    right.set(title="(b) mean", xticks=[], xlim=(-0.6, 0.6))
     legend_below(figure, 5)
     return figure
 
 
-def plot_variants(result: xr.Dataset) -> Figure:
-    """One model's whole-network variants, as bootstrap distributions under the ceiling."""
-    whole = result.score.isel(layer=-1)
-    figure, (panel,) = new_figure(width=5.2)
-    bodies = panel.violinplot(whole.values, showextrema=False)["bodies"]
-    for body, variant in zip(bodies, whole.variant.values, strict=True):
-        body.set(color=TRAINED.get(variant, GREY), alpha=0.85)
-    positions = np.arange(whole.sizes["variant"]) + 1
-    panel.plot(positions, whole.mean("bootstrap"), "o", color="white", markeredgecolor="black")
-    panel.set_xticks(positions, [VARIANT_LABELS[variant] for variant in whole.variant.values])
-    draw_ceiling(panel, *result.ceiling.mean("bootstrap").values)
-    panel.axhline(0, color="black", linewidth=0.4)
-    panel.set_ylabel(score_label(result))
+def plot_reduction(panels: Mapping[str, tuple[xr.DataArray, Sequence[float]]]) -> Figure:
+    """Lines across the variants. By title, the scores (network, training, variant) and ceiling."""
+    figure, axes = new_figure(1, len(panels), 3.9, _width(len(panels)), sharey=True)
+    for panel, (title, (scores, ceiling)) in zip(axes, panels.items(), strict=True):
+        labels = [name.replace("pca", "reduced") for name in scores.variant.values]
+        markers = dict(zip(scores.network.values, cycle(MARKERS)))
+        for training, name in product(scores.training.values, markers):
+            line = scores.sel(network=name, training=training)
+            panel.plot(labels, line, color=_LINES[training], marker=markers[name], linewidth=0.9)
+        draw_ceiling(panel, *ceiling)
+        panel.set(title=title, xlim=(-0.3, len(labels) - 0.7))
+    axes[0].set_ylabel(SCORE)
+    _legend(figure, {training: _LINES[training] for training in scores.training.values}, markers)
     return figure
 
 
-def plot_reduction(score_sets: Mapping[str, ScoreSet]) -> Figure:
-    """Figure 7a, a panel per title: each model from raw through reduced to fitted."""
-    width = min(7.6, 1.5 + 3.6 * len(score_sets))
-    figure, axes = new_figure(1, len(score_sets), height=3.9, width=width, sharey=True)
-    for panel, (title, scores) in zip(axes, score_sets.items(), strict=True):
-        means = scores.whole.sel(model=list(scores.reweightable)).mean("bootstrap")
-        labels = [VARIANT_LABELS[variant] for variant in means.variant.values]
-        for (training, colour), (index, name) in product(
-            (("untrained", GREY), ("trained", BLUE)), enumerate(sorted(means.model.values))
-        ):
-            style = {"color": colour, "marker": _marker(index), "linewidth": 0.9}
-            panel.plot(labels, means.sel(model=name, training=training), **style)
-        draw_ceiling(panel, *scores.ceiling.mean("bootstrap").values)
-        panel.set(title=title, xlim=(-0.3, 2.3))
-    axes[0].set_ylabel(score_label(scores.first))
-    colours = {"trained": BLUE} | ({"untrained": GREY} if scores.twins else {})
-    _legend(figure, colours, sorted(means.model.values))
-    return figure
-
-
-def plot_relations(panels: Mapping[str, Mapping[str, Relation]]) -> Figure:
-    """Figures 7b and 8. For each x-axis label, a relation for the variants "raw" and "fitted"."""
-    width = min(7.6, 2.0 + 3.2 * len(panels))
-    figure, axes = new_figure(1, len(panels), height=3.9, width=width, sharey=True)
-    relations = [relation for panel in panels.values() for relation in panel.values()]
-    names = sorted({name for relation in relations for name in relation.points.index})
-    for panel, (label, by_variant) in zip(axes, panels.items(), strict=True):
-        for variant, relation in by_variant.items():
-            _draw_relation(panel, relation, TRAINED[variant], names)
-        found = [f"{variant}: {r}" for variant, r in by_variant.items() if r.correlation]
-        panel.set_title("\n".join(found), fontsize=8.5)
+def plot_relations(others: xr.Dataset, scores: xr.DataArray) -> Figure:
+    """`scores` (network, variant) against each variable of `others`, with a marker per network."""
+    figure, axes = new_figure(1, len(others), 3.6, _width(len(others)), sharey=True)
+    markers = dict(zip(scores.network.values, cycle(MARKERS)))
+    for panel, (label, other) in zip(axes, others.broadcast_like(scores).items(), strict=True):
+        for variant, name in product(scores.variant.values, markers):
+            point = (values.sel(network=name, variant=variant) for values in (other, scores))
+            panel.plot(*point, markers[name], color=TRAINED[variant], markersize=6)
         panel.set_xlabel(label)
         panel.locator_params(axis="x", nbins=4)
-    axes[0].set_ylabel("score when trained")
-    _legend(figure, {variant: TRAINED[variant] for variant in by_variant}, names)
+    axes[0].set_ylabel(f"{SCORE}, trained")
+    _legend(figure, {variant: TRAINED[variant] for variant in scores.variant.values}, markers)
     return figure
 
 
-def plot_equivalence(pairs: Mapping[str, pd.DataFrame], margin: float) -> Figure:
-    """Each pair's difference and interval, by variant, against the margin of equivalence."""
-    rows = max(len(table) for table in pairs.values())
-    figure, axes = new_figure(1, len(pairs), 1.2 + 0.22 * rows, sharex=True, sharey=True)
-    for panel, (variant, table) in zip(axes, pairs.items(), strict=True):
-        labels = list(table["first"] + " − " + table["second"])
-        colours = np.where(table.equivalent, BLUE, ORANGE)
-        panel.hlines(labels, table.low, table.high, colors=colours)
-        panel.scatter(table.difference, labels, s=14, c=colours, zorder=3)
-        panel.axvspan(-margin, margin, color=SKY, alpha=0.15, linewidth=0)
+def plot_intervals(
+    panels: Mapping[str, pd.DataFrame],
+    label: str,
+    margins: Mapping[str, float] | None = None,
+    ceiling: Sequence[float] | None = None,
+) -> Figure:
+    """By title, rows of `estimate`, `low` and `high`. Up to two `margins` shade bands around 0."""
+    rows = max(len(table) for table in panels.values())
+    figure, axes = new_figure(1, len(panels), 1.5 + 0.22 * rows, sharex=True, sharey=True)
+    for panel, (title, table) in zip(axes, panels.items(), strict=True):
+        panel.hlines(table.index, table.low, table.high, color=TRAINED["fitted"])
+        panel.plot(table.estimate, table.index, "o", color=TRAINED["fitted"])
+        for (name, margin), colour in zip((margins or {}).items(), (SKY, ORANGE), strict=False):
+            panel.axvspan(-margin, margin, color=colour, alpha=0.25, lw=0, zorder=0, label=name)
+        if ceiling is not None:
+            panel.axvspan(*ceiling, color=CEILING, linewidth=0, label="noise ceiling")
         panel.axvline(0, color="black", linewidth=0.4)
-        panel.set(title=variant, xlabel="difference in score", ylim=(rows - 0.4, -0.6))
-        panel.tick_params(axis="y", labelsize=7.5)
-    _legend(figure, {"equivalent": BLUE, "not shown to be equivalent": ORANGE}, [])
+        panel.set(title=title, xlabel=label, ylim=(rows - 0.4, -0.6))
+    legend_below(figure)
     return figure
 
 
-def _marker(index: int) -> str:
-    return MARKERS[index % len(MARKERS)]
+def _width(panels: int) -> float:
+    return min(PAGE_WIDTH, 2.4 + 3.2 * panels)
 
 
-def _draw_relation(panel: Axes, relation: Relation, colour: str, names: list[str]) -> None:
-    for name, point in relation.points.iterrows():
-        panel.plot(point.x, point.y, _marker(names.index(name)), color=colour, markersize=6)
-
-
-def _legend(figure: Figure, colours: Mapping[str, str], models: list[str]) -> None:
+def _legend(figure: Figure, colours: Mapping[str, str], markers: Mapping[str, str]) -> None:
     handles = [Line2D([], [], color=colour, linewidth=3) for colour in colours.values()]
-    handles += [Line2D([], [], color="black", ls="", marker=_marker(i)) for i in range(len(models))]
-    figure.legend(handles, [*colours, *models], loc="outside lower center", ncols=4, fontsize=8)
+    handles += [Line2D([], [], color="black", ls="", marker=each) for each in markers.values()]
+    figure.legend(handles, [*colours, *markers], loc="outside lower center", ncols=4, fontsize=8)

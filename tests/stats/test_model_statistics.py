@@ -10,6 +10,7 @@ from rsa_utils.errors import InputError
 from rsa_utils.stats import bootstrap
 from rsa_utils.stats.equivalence import equivalence_margin, pairwise_equivalence
 from rsa_utils.stats.factorial import compare_spread, two_way_anova
+from rsa_utils.stats.intervals import bonferroni
 from rsa_utils.stats.robust import skipped_correlation
 
 
@@ -24,6 +25,14 @@ def test_summary_and_p_value_match_the_normal_distribution():
     assert bootstrap.p_greater(sample) == pytest.approx(stats.norm.cdf(-0.5), abs=1e-3)
     assert bootstrap.p_greater(sample, sample) == 1
     assert bootstrap.p_greater(draws(np.ones(20))) == 1 / 21
+
+
+def test_widened_intervals_are_those_of_a_normal_at_the_divided_level():
+    standard = stats.norm.ppf(np.linspace(0, 1, 20_002)[1:-1])
+    means, sds = np.arange(10), np.linspace(1, 2, 10)
+    found = bonferroni(bootstrap.interval(draws(means + standard[:, None] * sds)))
+    expected = stats.norm.interval(1 - 0.05 / 10, means, sds)
+    np.testing.assert_allclose(found[["low", "high"]].T, expected, atol=0.01)
 
 
 def test_corrected_variance_equals_rsatoolbox():

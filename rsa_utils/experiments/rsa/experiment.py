@@ -1,6 +1,6 @@
 """The `rsa` section of a study: every model against the brain RDMs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.data.rdm_sets import ALEXNET62, RDM_SETS
+from rsa_utils.data.rdm_sets import ALEXNET62, CATEGORIES92, RDM_SETS
 from rsa_utils.errors import InputError
 from rsa_utils.experiments.experiment import Experiment
 from rsa_utils.experiments.networks import resources
@@ -26,6 +26,7 @@ from rsa_utils.experiments.rsa.representations import (
 from rsa_utils.experiments.rsa.settings import Brain, RSASettings, Sizes
 from rsa_utils.labels import align
 from rsa_utils.models.catalogue import PAPER_NETWORKS, NetworkSpec
+from rsa_utils.models.published import published_values
 from rsa_utils.models.representations import from_16_bits
 from rsa_utils.pipeline.stage import Stage
 from rsa_utils.rdms import LayeredModel, RDMs
@@ -55,19 +56,25 @@ class Scores:
     Attributes
     ----------
     whole : (bootstrap, network, training, variant), with the layers weighted and combined
-    layers : by network, (bootstrap, training, layer, variant). `depth` runs from 0 to 1.
+    layers : (bootstrap, training, layer, variant), for all networks' layers in one row
+        Each has its `network`, the processing `steps` up to it, and its `depth` from 0 to 1.
     ceiling : (bootstrap, bound)
-    data : what the scores rest on, in words.
     """
 
     whole: xr.DataArray
-    layers: dict[str, xr.DataArray]
+    layers: xr.DataArray
     ceiling: xr.DataArray
-    data: str
+
+    @property
+    def lower(self) -> xr.DataArray:
+        """The ceiling's lower bound in each resample."""
+        return self.ceiling.sel(bound="lower", drop=True)
 
 
 class RSAExperiment(Experiment):
     """Brain RDMs, the networks' representations of their stimuli, and the scores."""
+
+    categories = CATEGORIES92  # of the public stimuli
 
     @cached_property
     def settings(self) -> RSASettings:
@@ -85,6 +92,11 @@ class RSAExperiment(Experiment):
         """What pages call them."""
         return describe_brain(self.settings.brain.data)
 
+    @property
+    def brains(self) -> dict[str, RDMs]:
+        """The RDMs behind each of `ceilings`."""
+        return {describe_brain(data): read_brain(data) for data in self._brains}
+
     @cached_property
     def pictures(self) -> Pictures:
         """The stimuli and the reference pictures."""
@@ -96,6 +108,17 @@ class RSAExperiment(Experiment):
     def networks(self) -> list[str]:
         """The names of the networks that are scored."""
         return [spec.title for spec in self.settings.networks]
+
+    @property
+    def example(self) -> str:
+        """The network with the fewest layers, which is the quickest to score in view."""
+        return min(self.networks, key=lambda name: self.anatomy[name].sizes["layer"])
+
+    @property
+    def published(self) -> pd.DataFrame:
+        """Table 1 and Brain-Score's values, for those of `anatomy` that are as in the paper."""
+        titles = {spec.name: title for title, spec in self._described.items() if spec.is_published}
+        return published_values().loc[list(titles)].rename(index=titles)
 
     @property
     def trainings(self) -> list[str]:
@@ -161,11 +184,22 @@ class RSAExperiment(Experiment):
         """The networks' scores under each of `recipes`."""
         return {name: self._scores(recipe, self.trainings) for name, recipe in self.recipes.items()}
 
+    def by_recipe[T](self, statistic: Callable[[Scores], T]) -> dict[str, T]:
+        """A statistic of each recipe's scores, in the form that `judge` takes."""
+        return {name: statistic(scores) for name, scores in self.scores.items()}
+
+    @property
+    def data(self) -> dict[str, str]:
+        """What each recipe's scores rest on, in words."""
+        source = self.pictures.describe_reference()
+        basis = f"{self.brain_name} (a substitute); components from {source}"
+        return {name: f"{basis}; {recipe.sizes}" for name, recipe in self.recipes.items()}
+
     def score_stages(self) -> list[Stage]:
         """Behind `scores`, and the representations that a page's live cells score."""
         fits = [self._network_fits(recipe, self.trainings) for recipe in self.recipes.values()]
         shown = [self._extraction(name, each) for name in self.networks for each in self.trainings]
-        return [*_all_blocks(fits), *shown, *map(layers_stage, self.settings.networks)]
+        return [*_all_blocks(fits), *shown, *self.anatomy_stages()]
 
     @cached_property
     def by_factor(self) -> dict[str, Scores]:
@@ -318,25 +352,24 @@ class RSAExperiment(Experiment):
         }
 
     def _scores(self, recipe: Recipe, trainings: list[str]) -> Scores:
-        fits, scores = self._network_fits(recipe, trainings), {}
+        fits, wholes, layers = self._network_fits(recipe, trainings), [], []
         self.runner.ensure(_all_blocks([fits]))
-        for spec in self.settings.networks:
-            versions = [join_blocks(self.results(fits[spec.title, s]), "") for s in trainings]
-            joined = xr.concat(
-                [each.score for each in versions], pd.Index(trainings, name="training")
-            )
-            (anatomy,) = self.results([layers_stage(spec)])
-            depth = [*(anatomy.depth / anatomy.depth[-1]).values, 1]
-            joined = joined.assign_coords(depth=("layer", depth)).transpose("bootstrap", ...)
-            scores[spec.title] = joined.astype(float)
-        wholes = [each.sel(layer=WHOLE, drop=True) for each in scores.values()]
+        for name in self.networks:
+            versions = [join_blocks(self.results(fits[name, each]), "") for each in trainings]
+            score = xr.concat([v.score for v in versions], pd.Index(trainings, name="training"))
+            score = score.drop_sel(variant="mean").transpose("bootstrap", ...).astype(float)
+            wholes.append(score.sel(layer=WHOLE, drop=True))
+            single, steps = score.drop_sel(layer=WHOLE), self.anatomy[name].depth.values
+            labels = {
+                "layer": [f"{name} {layer}" for layer in single.layer.values],
+                "network": [name] * len(steps),
+                "steps": steps,
+                "depth": steps / steps[-1],
+            }
+            layers.append(single.assign_coords({k: ("layer", v) for k, v in labels.items()}))
         whole = xr.concat(wholes, pd.Index(self.networks, name="network"))
-        source = self.pictures.describe_reference()
         return Scores(
-            whole.transpose("bootstrap", ...).drop_sel(variant="mean"),
-            {name: each.drop_sel(layer=WHOLE, variant="mean") for name, each in scores.items()},
-            versions[0].ceiling,
-            f"{self.brain_name} (a substitute); components from {source}; {recipe.sizes}",
+            whole.transpose("bootstrap", ...), xr.concat(layers, "layer"), versions[0].ceiling
         )
 
 
