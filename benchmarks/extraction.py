@@ -27,7 +27,7 @@ from rsa_utils.data.download import fetch_files
 from rsa_utils.data.images import ImageFiles, spread_over_folders
 from rsa_utils.models.activations import Recorder, layer_activations
 from rsa_utils.models.budget import GB, Resources
-from rsa_utils.models.catalogue import CATALOGUE, NetworkSpec
+from rsa_utils.models.catalogue import PAPER_NETWORKS, NetworkSpec
 from rsa_utils.models.components import BLOCK_UNITS, gram_of
 from rsa_utils.models.extraction import extract
 from rsa_utils.models.grams import plan_extraction
@@ -148,7 +148,7 @@ def against_the_cpu(name: str, reference: int) -> dict[str, object]:
 def extraction_cases(mode: str | None) -> list[Case]:
     if mode == "vgg":
         return [("vgg16", 3020, Resources(memory_gb=14, scratch_gb=50))]
-    small = [name for name in CATALOGUE if name not in ("vgg16", "inception_resnet_v2")]
+    small = [name for name in PAPER_NETWORKS if name not in ("vgg16", "inception_resnet_v2")]
     in_memory = [(name, 300, Resources(memory_gb=12)) for name in small]
     return [*in_memory, ("resnet18", 300, Resources(memory_gb=0.5, scratch_gb=0.7))]
 
@@ -172,7 +172,7 @@ def main() -> None:
     with limit_threads(thread_count()):
         if mode == "cuda":
             extract(seeded_network("squeezenet"), pictures(4)[0], resources=Resources("cuda"))
-            rows = [against_the_cpu(name, 300) for name in CATALOGUE]
+            rows = [against_the_cpu(name, 300) for name in PAPER_NETWORKS]
             report(f"CUDA, once started, against the CPU with {threads}", rows)
         elif mode == "pca":
             report(f"Activations to components against scikit-learn's PCA, {threads}", pca_rows())

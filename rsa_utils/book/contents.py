@@ -20,7 +20,7 @@ type Needs = Mapping[str, int]
 
 # The needs that are not settings, but follow from them.
 IN_WORDS = {
-    "has_report": "`papers: false`, or models or regions of your own",
+    "has_report": "`papers: false`, or models, regions or recordings of your own",
     "rsa.public_stimuli": "the 92 images as `rsa.stimuli`",
     "rsa.scored": "`rsa.networks`, `rsa.models` or `rsa.hypotheses`",
 }

@@ -4,7 +4,6 @@ import base64
 import io
 import os
 import re
-from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from string.templatelib import Template
@@ -24,7 +23,7 @@ from rsa_utils.text import fill_markdown, p_text
 OUT_VARIABLE, PAGE_VARIABLE = "RSA_BOOK_OUT", "RSA_BOOK_PAGE"
 
 type Labelled = pd.DataFrame | pd.Series | xr.DataArray | xr.Dataset
-type Numbers = Labelled | np.ndarray | Mapping[str, Numbers]
+type Numbers = Labelled | np.ndarray | dict[str, Numbers]
 
 
 def say(text: Template) -> None:
@@ -70,7 +69,7 @@ def _output(kind: str, name: str) -> Path:
 
 def _flat(numbers: Numbers) -> pd.DataFrame:
     """A table whose labels are all in its columns."""
-    if isinstance(numbers, Mapping):
+    if isinstance(numbers, dict):
         panels = [_flat(part).assign(panel=name) for name, part in numbers.items()]
         return pd.concat(panels).set_index("panel").reset_index()
     if isinstance(numbers, xr.DataArray):

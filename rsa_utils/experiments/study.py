@@ -29,8 +29,10 @@ class Study(Settings):
     @property
     def has_report(self) -> bool:
         """Whether there are results that no chapter on the papers shows."""
-        own_rsa = self.rsa and (self.rsa.files or self.rsa.regions)
-        return bool(not self.papers or own_rsa or (self.encoding and self.encoding.features))
+        rsa, encoding = self.rsa, self.encoding
+        sites = [*encoding.recordings, *encoding.replications] if encoding else []
+        own = [rsa and (rsa.files or rsa.regions), encoding and encoding.features]
+        return not self.papers or any([*own, *(spec.responses for spec in sites)])
 
     @model_validator(mode="after")
     def _has_an_analysis(self) -> Self:

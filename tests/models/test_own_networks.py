@@ -13,8 +13,8 @@ from scipy.spatial.distance import pdist, squareform
 from torch import nn
 
 from rsa_utils import InputError, Network, NetworkSpec, extract_models, layer_grams, load_network
-from rsa_utils.models.networks import build_network
 from rsa_utils.experiments.networks import network_inputs
+from rsa_utils.models.networks import build_network
 from tests.models.modules import Apply
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (7, 8, 8, 3), dtype=np.uint8)

@@ -78,7 +78,7 @@ def test_ctrl_c_says_how_to_resume(start, fit, tmp_path):
 
 INTERRUPTED_FINALISER = """
 import signal, time
-from rsa_utils.pipeline import cli
+from rsa_utils.cli import main as cli
 
 class Interrupted:
     def __del__(self):

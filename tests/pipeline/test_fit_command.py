@@ -10,11 +10,10 @@ from scipy.io import loadmat
 from scipy.spatial.distance import pdist, squareform
 
 from rsa_utils import compare_models, load_study, reweight_models
+from rsa_utils.book.tables import comparison_table
 from rsa_utils.data.download import fetch
 from rsa_utils.data.readers import read_model, read_rdms
-from rsa_utils.experiments.rsa import comparisons
-from rsa_utils.pipeline.runner import Runner
-from rsa_utils.pipeline.store import user_store
+from rsa_utils.experiments.rsa.experiment import RSAExperiment
 from rsa_utils.rsa.reweighting import bootstrap_reweighting
 
 KEYS = ["bootstrap", "model", "layer", "variant"]
@@ -159,7 +158,7 @@ def test_a_study_and_the_api_give_the_same_comparisons(regions, tmp_path):
     it, v1 = ({"data": f"{name}.npz", "distance": "euclidean"} for name in ("it", "v1"))
     rsa = {"brain": it, "regions": [v1], "hypotheses": ["ideas.npz"], "control": "kinds.npz"}
     (tmp_path / "a.yml").write_text(json.dumps({"rsa": rsa | {"bootstraps": 60, "folds": 20}}))
-    table = comparisons.table(load_study(tmp_path / "a.yml"), Runner(user_store(), 1).results)
+    table = comparison_table(RSAExperiment(load_study(tmp_path / "a.yml")))
     ideas, kinds = (read_model(tmp_path / f"{name}.npz") for name in ("ideas", "kinds"))
     brain = read_rdms(tmp_path / "v1.npz")
     results = reweight_models(brain, ideas.separate(), control=kinds, bootstraps=60, folds=20)

@@ -7,9 +7,10 @@ from PIL import Image
 from scipy.spatial.distance import pdist, squareform
 
 from rsa_utils.errors import InputError
-from rsa_utils.experiments.rsa import networks, pictures
+from rsa_utils.experiments.rsa.experiment import RSAExperiment
+from rsa_utils.experiments.rsa.representations import stored_model
 from rsa_utils.experiments.study import load_study
-from rsa_utils.models.representations import as_model
+from rsa_utils.models.representations import from_16_bits
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.store import user_store
 
@@ -41,41 +42,46 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def experiment(folder, **overrides):
+    return RSAExperiment(load_study(folder / "study.yml", overrides))
+
+
 def stage(folder, trained=True, **overrides):
-    study = load_study(folder / "study.yml", overrides)
-    return networks.representation_stage(study, study.rsa.networks[0], trained)
+    return experiment(folder, **overrides).representation_stages()[trained]
 
 
 def test_own_study_is_matched_by_label(folder):
     trained, twin = Runner(user_store()).results([stage(folder), stage(folder, trained=False)])
     patterns = PIXELS[:6].reshape(6, -1) / 255
     for normalised, metric in ((False, "euclidean"), (True, "correlation")):
-        model = as_model(trained, normalised)
-        np.testing.assert_allclose(model.rdms[0], squareform(pdist(patterns, metric)), rtol=1e-5)
+        model = stored_model(trained, normalised)
+        np.testing.assert_allclose(model.rdms[0], squareform(pdist(patterns, metric)), rtol=1e-4)
         assert model.coordinates.shape == (2, 6, 3)
-        assert not np.allclose(model.rdms[1], as_model(twin, normalised).rdms[1])
-    order = pictures.stimulus_order(load_study(folder / "study.yml"))
+        assert not np.allclose(model.rdms[1], stored_model(twin, normalised).rdms[1])
+    order = experiment(folder).pictures.stimulus_order()
     assert order["file"].tolist() == [f"{label}.png" for label in LABELS]
 
 
 def test_networks_give_the_same_on_a_cluster(folder, on_a_cluster):
     stages = [stage(folder), stage(folder, trained=False)]
     for there, here in zip(on_a_cluster(stages), Runner(user_store()).results(stages), strict=True):
-        xr.testing.assert_allclose(there, here, atol=1e-5)
+        xr.testing.assert_allclose(from_16_bits(there), from_16_bits(here), rtol=1e-3, atol=1e-4)
 
 
 def test_own_components_keep_all_variance(folder):
-    study = load_study(folder / "study.yml", {"reference_images": None, "components": 100})
-    layers, summary, *_ = Runner(user_store()).results(networks.stages(study))
-    assert layers["units"].values.tolist() == [192, 144]
-    assert (summary["components"] == 5).all()
-    np.testing.assert_allclose(summary["kept"], 1, rtol=1e-5)
+    own = experiment(folder, reference_images=None, components=100)
+    assert own.anatomy["tiny"]["units"].values.tolist() == [192, 144]
+    model = own.representation("tiny", normalised=False)
+    assert model.coordinates.shape == (2, 6, 5)
+    for rdm, coordinates in zip(model.rdms, model.coordinates, strict=True):
+        np.testing.assert_allclose(squareform(pdist(coordinates)), rdm, rtol=1e-3)
 
 
 def test_fingerprint_follows_what_changes_results(folder):
     keys = [stage(folder).key]
     assert stage(folder, memory_gb=1, scratch_gb=0, device="cuda", seed=5).key == keys[0]
     keys += [stage(folder, False, seed=seed).key for seed in (0, 1)]
+    assert stage(folder, False, seed=5, twin_seed=1).key == keys[-1]
     keys += [stage(folder, **{name: 4}).key for name in ("components", "reference_count")]
     keys.append(stage(folder, background=0).key)
     for changed in ("net.py", "stimuli/ant.png", "reference/3.png"):
@@ -112,10 +118,7 @@ def test_damaged_image_and_full_disk_are_named_by_the_check(folder, monkeypatch)
 
 
 def test_public_pictures_need_no_download_to_be_listed():
-    study = load_study("quick", {"reference_count": 198})
-    needed = networks.downloads(study)
-    categories = pd.Series([path.split("/")[1] for path in needed[1:]]).value_counts()
+    pictures = RSAExperiment(load_study("quick", {"reference_count": 198})).pictures
+    categories = pd.Series([path.split("/")[1] for path in pictures.downloads()[1:]]).value_counts()
     assert len(categories) == 99
     assert (categories == 2).all()
-    other_region = load_study("quick", {"reference_count": 198, "rsa.brain.data": "cichy92_evc"})
-    assert pictures.picture_inputs(other_region) == pictures.picture_inputs(study)

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rsa_utils.book.chapter import study_from_parameters
-from rsa_utils.book.claims import Claim, claim_card
+from rsa_utils.book.claims import Judged, all_claims, claim_card
 from rsa_utils.book.contents import choose_contents
 from rsa_utils.book.page import table_html
 from rsa_utils.errors import InputError
@@ -74,15 +73,7 @@ def test_notebook_parameters_win_and_unknown_ones_are_errors():
 
 def test_a_book_has_just_the_chapters_that_apply(study_file):
     own = choose_contents(load_study(study_file()))
-    names = [page.rpartition("/")[2] for page in own.notebooks]
-    assert names == [
-        "human_it",
-        "procedure",
-        "reweighting",
-        "whole_networks",
-        "comparisons",
-        "components",
-    ]
+    assert own.notebooks == ["notebooks/report/brain", "notebooks/report/rsa"]
     assert own.downloads() == []
     assert choose_contents(load_study(), ["alexnet"]).notebooks == ["notebooks/storrs/alexnet"]
     with pytest.raises(InputError, match="Did you mean 'alexnet'"):
@@ -102,27 +93,26 @@ def test_fingerprints_follow_file_contents_and_not_places(study_file, tmp_path):
 
 @pytest.mark.parametrize("name", ["<b>$x_1$</b>", "*a* `b` [c](d) &amp; {e}", "# a"])
 def test_users_text_stays_text(name):
-    (_, inline, _) = MarkdownIt().parse(fill_markdown("{name}", name=name))
+    (_, inline, _) = MarkdownIt().parse(fill_markdown(t"{name}"))
     assert [(token.type, token.content) for token in inline.children] == [("text", name)]
     assert "<b>" not in table_html(pd.DataFrame({name: [name]}, index=[name]), name)
 
 
 def test_a_claims_card_keeps_text_and_shows_each_verdict():
+    key = next(key for key, claim in all_claims().items() if claim.kind == "effect")
     rows = [
-        Claim("paper", "3", "a <b>claim", "p < 1", "r\n\n= 2", "<i>data", recipe, verdict, "rule")
+        Judged("paper", "3", "claim", "p < 1", "<b>\n\n= 2", "<i>data", recipe, verdict, key)
         for recipe, verdict in (("adapted", "replicates"), ("literal", "differs"))
     ]
-    (block,) = MarkdownIt().parse(claim_card(rows, with_rule=True))
+    (block,) = MarkdownIt().parse(claim_card(rows, "page.html", with_data=True))
     card = ElementTree.fromstring(block.content)
     assert "mixed" in card.get("class").split()
-    assert ["".join(part.itertext()) for part in (card[0], *card[1], card[2])] == [
-        "a <b>claim (Figure 3). Published: p < 1.",
-        "replicates (adapted): r = 2",
-        "differs (literal): r = 2",
-        "Rule: rule. Data: <i>data.",
+    assert card.find(".//a").get("href") == f"page.html#{card.get('id')}"
+    assert ["".join(line.itertext()) for line in card.iter("li")] == [
+        "replicates (adapted recipe): <b> = 2",
+        "differs (literal recipe): <b> = 2",
     ]
-    assert "Rule" not in claim_card(rows)
-    assert "Rule" in claim_card([replace(rows[0], verdict="not testable on this data")])
+    assert "".join(card[-1].itertext()).endswith("Data: <i>data.")
 
 
 def test_a_table_claims_no_more_precision_than_its_resamples_give():
