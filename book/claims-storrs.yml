@@ -55,12 +55,16 @@ storrs-3-training:
   parts: any
 storrs-3-mobilenet:
   figure: "3"
-  claim: MobileNet stands out, with a gain from training in most of its layers
-  published: the only such network of 9
+  claim: Only in MobileNet does training improve most layers
+  published: 1 of 9 networks
   measure: >-
-    MobileNet's gain in its median layer, minus zero and minus each other network's, with intervals
-    widened for their number
+    the median layer's gain from training in MobileNet, and for each other network 0.03 minus that
+    gain, with intervals widened for the number of networks
   kind: effect
+  margin: &score_margin 0.03
+  why: &score_why >-
+    The margin of 0.03 is below the smallest effect on a score that the paper treats as real: that
+    of training a raw network, about 0.036.
 storrs-3-untrained-flat:
   figure: "3"
   claim: Untrained layers score more alike than trained ones
@@ -103,10 +107,8 @@ storrs-4-ceiling:
   published: not significantly below it in 5 of 9 networks
   measure: the lower ceiling minus the best fitted layer of each resample
   kind: alike
-  margin: &score_margin 0.03
-  why: &score_why >-
-    The smallest effect on a score that the paper treats as real is that of training a raw network,
-    about 0.036.
+  margin: *score_margin
+  why: *score_why
 storrs-5-within:
   figure: "5"
   claim: Within each network, fitted layers improve with depth

@@ -1,5 +1,6 @@
 """The `rsa` section of a study: every model against the brain RDMs."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,6 @@ import pandas as pd
 import xarray as xr
 
 from rsa_utils.data.rdm_sets import ALEXNET62, CATEGORIES92, RDM_SETS
-from rsa_utils.errors import InputError
 from rsa_utils.experiments.experiment import Experiment
 from rsa_utils.experiments.networks import resources
 from rsa_utils.experiments.rsa.alexnet import PAPER_BRAIN, alexnet_stages, load_alexnet
@@ -112,7 +112,11 @@ class RSAExperiment(Experiment):
     @property
     def example(self) -> str:
         """The network with the fewest layers, which is the quickest to score in view."""
-        return min(self.networks, key=lambda name: self.anatomy[name].sizes["layer"])
+        listed = (
+            (s.title, s.layers or (s.entry and s.entry.layers)) for s in self.settings.networks
+        )
+        counts = {name: len(layers) if layers else math.inf for name, layers in listed}
+        return min(counts, key=counts.__getitem__)
 
     @property
     def published(self) -> pd.DataFrame:
@@ -157,8 +161,9 @@ class RSAExperiment(Experiment):
         return from_16_bits(*self.results([self._extraction(network, training)]))
 
     def representation_stages(self) -> list[Stage]:
-        """Behind `representation` and `extraction`."""
-        return [self._extraction(name, state) for name in self._specs for state in self.trainings]
+        """Behind `representation` and `extraction`. The later networks have no twins."""
+        scored = [self._extraction(name, each) for name in self.networks for each in self.trainings]
+        return scored + [self._extraction(s.title, "trained") for s in self.settings.later_networks]
 
     @cached_property
     def anatomy(self) -> dict[str, xr.Dataset]:
@@ -196,9 +201,9 @@ class RSAExperiment(Experiment):
         return {name: f"{basis}; {recipe.sizes}" for name, recipe in self.recipes.items()}
 
     def score_stages(self) -> list[Stage]:
-        """Behind `scores`, and the representations that a page's live cells score."""
+        """Behind `scores`, and the representations of `example` that live cells score."""
         fits = [self._network_fits(recipe, self.trainings) for recipe in self.recipes.values()]
-        shown = [self._extraction(name, each) for name in self.networks for each in self.trainings]
+        shown = [self._extraction(self.example, each) for each in self.trainings if self.networks]
         return [*_all_blocks(fits), *shown, *self.anatomy_stages()]
 
     @cached_property
@@ -229,29 +234,24 @@ class RSAExperiment(Experiment):
     def regions(self) -> dict[str, dict[str, xr.Dataset]]:
         """By region, every model's scores, as `reweight_models` returns them. Twins come last."""
         rsa, found = self.settings, {}
-        for name, region in zip(
-            region_names([b.data for b in rsa.brains]), rsa.brains, strict=True
-        ):
+        for name, (region, recipe) in self._regions.items():
             (sizes,) = self.results([ceiling_stage(region.data)])
             stimuli, subjects = int(sizes.stimuli), sizes.sizes["subject"]
-            held_out = rsa.test_stimuli, rsa.test_subjects
-            rule = Resampling(stimuli, subjects, rsa.folds, *held_out, rsa.resample, self.seed)
-            shares = [rule[index].subjects.shares(subjects) for index in range(rsa.bootstraps)]
+            held_out, size = (rsa.test_stimuli, rsa.test_subjects), recipe.sizes
+            rule = Resampling(stimuli, subjects, size.folds, *held_out, rsa.resample, self.seed)
+            shares = [rule[index].subjects.shares(subjects) for index in range(size.bootstraps)]
             found[name] = {
                 model: join_blocks(self.results(blocks), model)
                 .assign(share=(("bootstrap", "subject"), shares))
                 .assign_attrs(stimuli=stimuli)
-                for model, blocks in self._region_fits(region).items()
+                for model, blocks in self._region_fits(region, recipe).items()
             }
         return found
 
     def region_stages(self) -> list[Stage]:
         """Behind `regions`."""
-        brains = self.settings.brains
-        return [
-            *(ceiling_stage(b.data) for b in brains),
-            *_all_blocks(map(self._region_fits, brains)),
-        ]
+        fits = (self._region_fits(*each) for each in self._regions.values())
+        return [*(ceiling_stage(b.data) for b in self.settings.brains), *_all_blocks(fits)]
 
     def model_file(self, path: Path, normalised: bool) -> ModelFile:
         """One of the study's files, with features at the distance that suits the brain's."""
@@ -278,6 +278,18 @@ class RSAExperiment(Experiment):
     def _brains(self) -> list[str | Path]:
         paper: list[str | Path] = [PAPER_BRAIN] if self.settings.paper_data else []
         return list(dict.fromkeys([*paper, self.settings.brain.data]))
+
+    @property
+    def _regions(self) -> dict[str, tuple[Brain, Recipe]]:
+        """By name. A report also has the first region under the recipe that it is compared with."""
+        rsa, names = self.settings, region_names([b.data for b in self.settings.brains])
+        found = {
+            name: (brain, replace(self.recipe, normalised=brain.normalised))
+            for name, brain in zip(names, rsa.brains, strict=True)
+        }
+        if not self.study.papers and len(self.recipes) > 1:
+            found[f"{names[0]}, literal recipe"] = rsa.brain, self.recipes["literal"]
+        return found if rsa.scored else {}
 
     @property
     def _factor_recipes(self) -> list[Recipe]:
@@ -314,7 +326,7 @@ class RSAExperiment(Experiment):
             for state in trainings
         }
 
-    def _region_fits(self, region: Brain) -> dict[str, list[Stage]]:
+    def _region_fits(self, region: Brain, recipe: Recipe) -> dict[str, list[Stage]]:
         rsa, brain = self.settings, region.data
         order: tuple[int, ...] = ()
         if brain != rsa.brain.data:  # networks saw the stimuli in the first brain's order
@@ -322,31 +334,28 @@ class RSAExperiment(Experiment):
             order = tuple(align(self.brain.rows, read_brain(brain).rows, names).order)
 
         def networks(training: str) -> list[ModelInput]:
-            inputs = (self._input(name, training, region.normalised) for name in self.networks)
+            inputs = (self._input(name, training, recipe.normalised) for name in self.networks)
             return [replace(each, order=order) for each in inputs]
 
         def files(paths: list[Path], separate: bool = False) -> list[ModelInput]:
-            opened = (self.model_file(path, region.normalised) for path in paths)
+            opened = (self.model_file(path, recipe.normalised) for path in paths)
             return [model for file in opened for model in file.inputs(brain, separate)]
 
         control = files([rsa.control])[0] if rsa.control else None
         models = networks("trained") + files(rsa.models) + files(rsa.hypotheses, separate=True)
         twins = networks("untrained") if rsa.untrained and region is rsa.brain else []
         everything = [*models, *([control] if control else []), *twins]
-        if not everything:
-            raise InputError(
-                "There is nothing to score. List `networks`, `models` or `hypotheses`."
-            )
         check_names(model.name for model in everything)
-        plan = self._plan(self.recipe, any(model.tied for model in everything))
+        plan = self._plan(recipe, any(model.tied for model in everything))
         return {
             model.name: fit_stages(
                 brain,
                 model,
                 plan,
-                rsa.bootstraps,
+                recipe.sizes.bootstraps,
                 control=control if model in models else None,
                 estimate=not self.study.papers,  # The paper reports means over resamples.
+                compact=self.study.papers,
             )
             for model in everything
         }
