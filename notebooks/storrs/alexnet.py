@@ -16,11 +16,12 @@
 # %% [markdown]
 # # AlexNet against the paper's own subjects
 #
-# This chapter is a reproduction in the strict sense: the paper's 24 subjects, its 62 images as
-# AlexNet represents them, and its procedure to the letter. {cite:t}`storrs2020` claim that a raw
-# layer falls well short of the noise ceiling, that intermediate layers do best, and that
-# reweighting helps almost every layer. From stored scores the chapter runs in seconds; computing
-# them at the paper's size takes about half a minute of one core.
+# {cite:t}`storrs2020` find that a network's layers, as they are, fall well short of the
+# {term}`noise ceiling`, that intermediate layers do best, and that {term}`reweighting` helps almost
+# every layer. Does that come out again from their own 24 subjects and their own procedure? AlexNet
+# is the one network for which we can ask, because the authors released its {term}`RDMs <RDM>`.
+#
+# *The study must have `paper_data`.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -29,148 +30,204 @@ bootstraps = None
 folds = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import xarray as xr
 
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.storrs import introduce
-from rsa_utils.book.verdicts.layers import alexnet_claims
-from rsa_utils.experiments.rsa import paper_data
+from rsa_utils import bootstrap_reweighting, explainable_share, interval, load_rdm_set, p_greater
+from rsa_utils.book import answer, figure, judge, open_chapter, say, table
 from rsa_utils.plots.layer_scores import plot_layer_scores
-from rsa_utils.plots.model_scores import plot_variants
+from rsa_utils.plots.model_scores import plot_intervals
 from rsa_utils.plots.rdms import plot_rdms
-from rsa_utils.stats.bootstrap import explainable_share, p_greater, summarise
-from rsa_utils.stats.layers import summarise_layers
 
-chapter = open_chapter(bootstraps="rsa.paper_data.bootstraps", folds="rsa.paper_data.folds")
-scores = paper_data.as_scores(chapter.study, chapter.results(paper_data.stages(chapter.study)))
-alexnet = scores.models["AlexNet"]
-
-# %% tags=["remove-input"]
-introduce(chapter, scores)
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.paper_data": 1},
+    reads=["alexnet"],
+    bootstraps="rsa.paper_data.bootstraps",
+    folds="rsa.paper_data.folds",
+)
+sizes = storrs.settings.paper_data
+data = f"the paper's own subjects and AlexNet RDMs; {sizes}"
 
 # %% [markdown]
 # ## What the authors released
 #
-# The authors published Euclidean RDMs for seven of AlexNet's layers, but not the principal
-# components that they fitted, which came from 3,020 other photographs. A Euclidean RDM does fix the
-# stimuli's positions up to a rotation, so classical scaling recovers the principal axes *of the 62
-# stimuli*. We reweight the first 30 of those. **The raw scores below are thus the paper's own
-# analysis, and the reduced and fitted scores use substitute axes.** The axes know the test images,
-# but no brain data.
+# The authors published Euclidean RDMs for seven of AlexNet's eight {term}`layers <Layer>`. We take
+# them to be the first seven.
 
 # %% tags=["hide-input"]
-with chapter.needs_download("The figure of AlexNet's RDMs"):
-    model = paper_data.load_alexnet()
-    chapter.figure(
-        plot_rdms(dict(zip(model.layers, model.rdms, strict=True)), columns=4),
-        "alexnet_rdms",
-        "The authors' AlexNet RDMs for the 62 images, as percentiles within each layer.",
-        alt="Seven heat maps, one for each layer of AlexNet.",
-    )
+# %%needs_download
+rdms = dict(zip(storrs.alexnet.layers, storrs.alexnet.rdms, strict=True))
+figure(
+    plot_rdms(rdms),
+    "alexnet_rdms",
+    "The authors' AlexNet RDMs for their 62 images, as percentiles within each layer.",
+    alt="Seven heat maps, one for each layer of AlexNet.",
+    numbers=rdms,
+)
+
+# %% [markdown]
+# They did not publish the {term}`principal components` that they reweighted, which came from 3,020
+# other photographs. But a Euclidean RDM fixes the images' positions up to a rotation, so we can
+# recover the principal axes *of the 62 images* (by classical {term}`MDS`), and we reweight the
+# leading ones. **The raw scores below are thus the paper's own analysis, and the reduced and fitted
+# scores use substitute axes.** Those axes know the test images, but no brain data.
+#
+# ## Running the procedure
+#
+# One call runs the [procedure of the last chapter](procedure.ipynb). As in the paper, each fold
+# holds out 12 images and 5 subjects, and no {term}`offset` is fitted. A resample depends only on
+# the seed and on its own number, so two resamples computed here must match the first two of the
+# stored run.
+
+# %%
+stored = storrs.alexnet_scores
+whole = stored.score.sel(layer="all", drop=True)
+layers = stored.score.drop_sel(layer="all")
+lower = stored.ceiling.sel(bound="lower", drop=True)
+
+# %%
+# %%needs_download
+live = bootstrap_reweighting(
+    load_rdm_set("storrs62"),
+    storrs.alexnet,
+    bootstraps=2,
+    folds=sizes.folds,
+    test_stimuli=12,
+    test_subjects=5,
+    offset=False,
+    seed=storrs.seed,
+)
+check = {"live": live.score.sel(layer="all", drop=True), "stored": whole.head(bootstrap=2)}
+table(xr.Dataset(check), "The whole network's scores in the first two resamples.")
+
+# %% [markdown]
+# ## Do we get the paper's ceiling?
+#
+# The paper prints one number that depends on its brain data alone: the mean of the two squared
+# bounds of the ceiling. The same data should give the same number. The only uncertainty is that of
+# a mean over randomly chosen resamples, so here the resamples themselves are the sample.
+
+# %%
+bounds = interval(stored.ceiling.rename(bootstrap="resample"), over="resample")
+explainable = (bounds**2).mean().to_frame().T
+judge("storrs-alexnet-ceiling", explainable, data)
 
 # %% [markdown]
 # ## Layer by layer
 #
-# Each resample gives one score for each layer, averaged over its folds. All layers meet the same
-# resamples, so two scores are compared by subtracting them resample by resample. The paper's test
-# is simply the share of those differences that are not positive. We add one above and below the
-# line, since no finite number of resamples can show that p is 0:
+# Each resample gives one score for each layer. All layers meet the same resamples, so two scores
+# are compared by subtracting them resample by resample. The paper's p-value is the share of those
+# differences that are not positive. We add one above and below the line, since no finite number of
+# resamples can show that p is 0. Does fitting improve the first layer?
 
 # %%
-lower = scores.lower.values
-first_layer = alexnet.layers("raw").isel(layer=0)
+raw, fitted = (layers.sel(variant=variant, drop=True) for variant in ("raw", "fitted"))
 
-by_hand = (np.sum(lower - first_layer.values <= 0) + 1) / (len(lower) + 1)
-np.testing.assert_allclose(p_greater(scores.lower, first_layer), by_hand)
+gains = (fitted - raw).isel(layer=0).values
+by_hand = (np.sum(gains <= 0) + 1) / (len(gains) + 1)
+{"by hand": float(by_hand), "library": float(p_greater(fitted, raw)[0])}
+
+# %%
+curves = xr.Dataset(
+    {
+        "raw": raw.mean("bootstrap"),
+        "sd: raw": raw.std("bootstrap"),
+        "fitted": fitted.mean("bootstrap"),
+        "sd: fitted": fitted.std("bootstrap"),
+        "p: fitted > raw": p_greater(fitted, raw),
+        "p: ceiling > fitted": p_greater(lower, fitted),
+    }
+).to_dataframe()
+table(curves, "Each layer's mean score, its spread over resamples, and the paper's tests.")
+
+curves["better"] = curves["p: fitted > raw"] < 0.05
+curves["at ceiling"] = curves["p: ceiling > fitted"] >= 0.05
+curves["layer number"] = np.arange(len(curves)) + 1
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_layer_scores(scores.models, "fitting"),
+figure(
+    plot_layer_scores(
+        curves.assign(network="AlexNet"), ("raw", "fitted"), bounds.estimate, "layer number"
+    ),
     "alexnet_layers",
-    "AlexNet's layers against human IT, raw (pale) and reweighted (dark), as in the paper's "
-    "Figures 3 and 4. Lines are means over resamples and bands are standard deviations. Tests are "
-    "one-tailed and uncorrected.",
+    "AlexNet's layers against the paper's subjects, raw (pale) and reweighted (dark), as in its "
+    "Figures 3 and 4. Lines are mean rank correlations over resamples, and bands are standard "
+    "deviations. The marks are one-tailed tests at p < 0.05, uncorrected.",
     alt="Raw and fitted scores for seven layers, below a grey noise ceiling.",
-)
-raw, fitted = alexnet.layers("raw"), alexnet.layers("fitted")
-columns = {
-    "raw": raw.mean("bootstrap"),
-    "fitted": fitted.mean("bootstrap"),
-    "p: fitted > raw": p_greater(fitted, raw),
-    "p: ceiling > raw": p_greater(scores.lower, raw),
-    "p: ceiling > fitted": p_greater(scores.lower, fitted),
-}
-chapter.table(
-    pd.DataFrame({name: values.to_series() for name, values in columns.items()}),
-    "Mean scores and bootstrap p-values.",
-    resamples=len(scores.lower),
+    numbers={"layers": curves, "ceiling": bounds.estimate},
 )
 
-# %% tags=["remove-input"]
-as_is, refit = (summarise_layers(scores.models, v).iloc[0] for v in ("raw", "fitted"))
-chapter.say(
-    """The best raw layer is {a.best_layer}, at {a.best_score:.3f}. Reweighting raises {b.higher} of
-    the {b.layers} layers, {b.significantly_higher} of them significantly, and then the best is
-    {b.best_layer}, at {b.best_score:.3f}. The lower ceiling is significantly above {raw} of the raw
-    layers and {fitted} of the fitted ones.""",
-    a=as_is,
-    b=refit,
-    raw=as_is.layers - as_is.at_ceiling,
-    fitted=refit.layers - refit.at_ceiling,
-)
+# %% [markdown]
+# To judge a claim, we compute what it is about in every resample. `interval` then gives the mean,
+# and the range that holds the central 95% of resamples. The paper makes three claims about layers:
+# where the best raw one lies, that even the best is below the ceiling, and that fitting improves
+# virtually all of them.
+
+# %%
+peak = interval((raw.argmax("layer") + 1) / 8)
+shortfall = interval(lower - raw.max("layer"))
+improved = interval((fitted > raw).mean("layer"))
+
+judge("storrs-alexnet-peak", peak.round(6), data)  # an end may lie exactly on the range's own
+judge("storrs-alexnet-below-ceiling", shortfall, data)
+judge("storrs-alexnet-most-layers", improved.round(6), data)
 
 # %% [markdown]
 # ## The network as a whole
 #
-# No single layer need correspond to a region as large as IT, so the second level of the fit
-# combines them all.
+# No single layer need correspond to a region as large as {term}`IT`, so the second level of the fit
+# combines them all. The *explainable share* is the squared score over the squared ceiling above.
+
+# %%
+names = {"mean": "raw, layers averaged", "pca": "reduced"}
+variants = interval(whole).assign(share=explainable_share(whole, stored.ceiling)).rename(names)
+table(variants, "Whole-network scores, with 95% intervals and the explainable share.")
+
+gap = interval(lower - whole.sel(variant="fitted"))
+judge("storrs-alexnet-whole", gap, data)
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_variants(alexnet.trained),
+figure(
+    plot_intervals({"": variants}, "match to the brain", ceiling=bounds.estimate),
     "alexnet_whole",
-    "The whole of AlexNet against human IT. Each shape is the distribution over resamples, and its "
-    "dot the mean. Layers are averaged in the first, and weighted by the fit in the other three. "
-    "The grey band is the noise ceiling.",
-    alt="Four violin plots below a grey noise ceiling.",
+    "The whole of AlexNet against the paper's subjects: mean rank correlations, with 95% intervals "
+    "over subjects and images. Layers are averaged in the first row, and weighted by the fit in "
+    "the other three.",
+    alt="Four horizontal intervals, to the left of a grey noise ceiling.",
+    numbers={"scores": variants, "ceiling": bounds.estimate},
 )
-whole = alexnet.trained.score.sel(layer="all", drop=True)
-summary = summarise(whole).assign(
-    {
-        "p: ceiling > score": p_greater(scores.lower, whole),
-        "explainable share": explainable_share(whole, scores.ceiling),
-    }
-)
-chapter.table(
-    summary.to_dataframe().rename({"pca": "reduced"}),
-    "Whole-network scores with their 95% intervals. The explainable share is the squared score "
-    "over the mean of the two squared ceilings.",
-    resamples=len(scores.lower),
-)
+zero = float(stored.zero_weights.sel(layer="all", variant="fitted"))
+say(t"In {zero:.2%} of folds the fitted network had no positive weight, and so scored zero.")
 
 # %% tags=["remove-input"]
-chapter.say(
-    """Weighting whole layers moves the score from {mean:.3f} to {raw:.3f} (p = {p_layers:.3f}), and
-    weighting their components as well moves it to {fitted:.3f} (p = {p_components:.3f}). In
-    {zero:.2%} of folds the fitted network had no positive weight, and scored zero. Of the draws,
-    {redraws} had too few distinct subjects or stimuli, and were repeated.""",
-    **whole.mean("bootstrap").to_series(),
-    p_layers=float(p_greater(whole.sel(variant="raw"), whole.sel(variant="mean"))),
-    p_components=float(p_greater(whole.sel(variant="fitted"), whole.sel(variant="raw"))),
-    zero=float(alexnet.trained.zero_weights.sel(layer="all", variant="fitted")),
-    redraws=int(alexnet.trained.redraws.sum()),
+best = curves.raw.idxmax()
+answer(
+    t"""On the paper's own data ({sizes}), the squared ceiling is
+    {explainable.estimate.item():.3f}, against the published 0.16. The best raw layer is {best}, at
+    {curves.raw[best]:.2f}, where the lower ceiling is {bounds.estimate.lower:.2f}. With substitute
+    axes, reweighting raises the mean score of {(curves.fitted > curves.raw).sum()} of the
+    {len(curves)} layers, {curves.better.sum()} of them significantly, and the fitted whole network
+    scores {variants.estimate.fitted:.2f}."""
 )
-chapter.claims(alexnet_claims(scores))
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# A claim about *fitted* layers that differs here may only reflect the substitute axes. The paper's
-# axes describe how natural photographs vary, and it finds that they help even with equal weights.
-# Ours describe how these 62 images vary, and there are 30 of them instead of 100. The paper also
-# makes its general claims about nine networks, and this is one.
+# <!-- rests on storrs-alexnet-ceiling: replicates; storrs-alexnet-below-ceiling: replicates;
+# storrs-alexnet-whole: replicates; storrs-alexnet-peak: inconclusive;
+# storrs-alexnet-most-layers: inconclusive -->
+# The paper's ceiling comes out again, and AlexNet stays below it, raw or fitted. The best raw layer
+# is in the middle, on the very edge of the published range, and some resamples prefer the layer
+# before it. Fitting lifts the last layers, but it lowers the two best raw ones, so we cannot
+# confirm that it helps virtually all.
+#
+# A claim about *fitted* layers depends on the substitute axes. The paper's 100 axes describe how
+# natural photographs vary. Ours are fewer, and describe how these 62 images vary. The paper also
+# makes its claims about nine networks, and this is one. That is why the
+# [scorecard](../../book/scorecard.md) counts this chapter's claims apart from the others.
 #
 # ```{exercise}
 # :label: alexnet-pairing
@@ -186,12 +243,12 @@ chapter.claims(alexnet_claims(scores))
 # %%
 spreads = {
     "same resamples": (fitted - raw).std("bootstrap").to_series(),
-    "unrelated resamples": np.hypot(fitted.std("bootstrap"), raw.std("bootstrap")).to_series(),
+    "unrelated resamples": np.hypot(curves["sd: fitted"], curves["sd: raw"]),
 }
-chapter.table(pd.DataFrame(spreads), "The standard deviation of fitted minus raw.")
+table(pd.DataFrame(spreads), "The standard deviation of fitted minus raw.")
 
 # %% [markdown]
-# A resample of easy stimuli and consistent subjects lifts both scores together, and subtraction
+# A resample of easy images and consistent subjects lifts both scores together, and subtraction
 # removes that shared luck. Overlapping error bars are no test of a paired difference.
 #
 # ```{solution-end}

@@ -14,12 +14,14 @@
 # ---
 
 # %% [markdown]
-# # Is one model better than another?
+# # Is one network better than another?
 #
-# Two bars of different heights are not yet a difference. This chapter tests each pair of models,
-# asks whether each one explains anything at all, and whether it falls short of the noise ceiling.
-# These tests are not the paper's: they are the ones that `rsa-book fit` makes by default. The
-# chapter runs in a few seconds from stored scores.
+# Two bars of different heights are not yet a difference. Which of these networks can be told apart,
+# does each explain anything at all, and does it fall short of the {term}`noise ceiling`? The tests
+# in this chapter are not the paper's. They are the ones that `rsa-book fit` makes by default, and
+# they hold even with few subjects.
+#
+# *The study must have at least two networks, their untrained twins, and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -28,112 +30,151 @@ bootstraps = None
 folds = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
+import xarray as xr
 from scipy import stats
 
-from rsa_utils import compare_models
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.experiments.rsa.comparisons import load_regions
+from rsa_utils import bootstrap_reweighting, compare_models, interval, load_rdm_set, reweight_models
+from rsa_utils.book import answer, figure, open_chapter, table
 from rsa_utils.plots.comparisons import plot_models
-from rsa_utils.rsa.scores import measure_of
-from rsa_utils.stats.bootstrap import ALPHA
 
-chapter = open_chapter(bootstraps="rsa.bootstraps", folds="rsa.folds")
-regions = load_regions(chapter.study, chapter.results)
-results = next(iter(regions.values()))
-
-# %% tags=["hide-input"]
-tests = {region: compare_models(found) for region, found in regions.items()}
-for region, table in tests.items():
-    pairs, gaps = (table.p[table.test == kind] for kind in ("models", "ceiling"))
-    chapter.say(
-        """Against **{region}**, {differ} of {pairs} comparisons between models find a difference,
-        and {below} of {scores} scores fall significantly below the noise ceiling.""",
-        region=region,
-        differ=int((pairs < ALPHA).sum()),
-        pairs=len(pairs),
-        below=int((gaps < ALPHA).sum()),
-        scores=len(gaps),
-    )
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.networks": 2, "rsa.untrained": 1, "rsa.public_stimuli": 1},
+    reads=["region", "score"],
+    bootstraps="rsa.bootstraps",
+    folds="rsa.folds",
+)
 
 # %% [markdown]
 # ## One test by hand
 #
-# Every model met the same resamples of subjects and stimuli. So two scores can be subtracted
-# resample by resample, and the luck that they share drops out. The spread of those differences
-# estimates their standard error.
-#
-# With few subjects the bootstrap understates that error, and is itself uncertain. So we split the
-# variance in two. The subjects' part is what can be predicted from each one's *share* of a
-# resample's score, and the rest is put down to the stimuli. Each part is scaled up for the size of
-# its sample, and gets a t distribution with its own degrees of freedom. Here is the simplest
-# case, the first model against zero:
+# Is one trained network better than its {term}`untrained twin`, for the [four subjects that the
+# book carries](human_it.ipynb)? `reweight_models` scores both on the same {term}`bootstrap`
+# resamples of subjects and images. So their scores can be subtracted resample by resample, and the
+# luck that they share drops out.
 
 # %%
-result = next(iter(results.values()))
-score = result.score.sel(layer="all", variant="raw").values.astype(float)
-shares = result.share.values  # resample x subject
-n, m = result.sizes["subject"], result.stimuli
+network = storrs.example
+models = [replace(storrs.representation(network, each), name=each) for each in storrs.trainings]
+four = load_rdm_set("kriegeskorte92")
+pair = reweight_models(four, models[::-1], bootstraps=100, folds=5, seed=storrs.seed)
 
-weights, _, rank, _ = np.linalg.lstsq(shares, score)
-rest = np.sum((score - shares @ weights) ** 2) / max(len(score) - rank, 1)
-spread = n * np.mean(np.sum((shares - 1 / n) ** 2, axis=1)) or np.inf
-parts = np.array([max(score.var(ddof=1) - rest, 0) / spread, rest * m / (m - 1)])
-
-half_width = np.sqrt(parts @ stats.t.isf(0.025, [n - 1, m - 1]) ** 2)
-np.round([score.mean() - half_width, score.mean() + half_width], 3)
+fitted = {name: result.score.sel(layer="all", variant="fitted") for name, result in pair.items()}
+gain = fitted["trained"] - fitted["untrained"]
 
 # %% [markdown]
-# `compare_models` does that for every difference. It then corrects the p-values for the number of
-# tests of each kind, by Holm's method.
+# With few subjects the bootstrap understates the error of that difference, and is itself uncertain.
+# So we split its variance in two. A resample gives each subject some *share* of the score. Whatever
+# those shares predict is the subjects' part, and the rest is put down to the images.
 
 # %%
-row = compare_models(results).query("test == 'zero'").iloc[0]
-np.round([row.low, row.high], 3)
+shares = pair["trained"].share.values  # resample, subject
+subjects, images, _ = four.matrices.shape
+
+each_subject, _, rank, _ = np.linalg.lstsq(shares, gain.values)
+rest = np.sum((gain.values - shares @ each_subject) ** 2) / (len(gain) - rank)
+explained = max(gain.values.var(ddof=1) - rest, 0)
 
 # %% [markdown]
-# ## All the tests
+# Each part is scaled up for the size of its sample. It then gets a t distribution with its own
+# degrees of freedom, which is where having only four subjects costs most.
+
+# %%
+spread = subjects * np.mean(np.sum((shares - 1 / subjects) ** 2, axis=1))
+parts = np.array([explained / spread, rest * images / (images - 1)])
+half_width = np.sqrt(parts @ stats.t.isf(0.025, [subjects - 1, images - 1]) ** 2)
+
+library = compare_models(pair).query("test == 'models' and variant == 'fitted'")
+intervals = {
+    "by hand": gain.values.mean() + np.array([-half_width, half_width]),
+    "compare_models": library[["low", "high"]].values[0],
+    "plain bootstrap": interval(gain)[["low", "high"]].values[0],
+}
+table(pd.DataFrame(intervals, ["low", "high"]).T, f"95% intervals for what {network} learns.")
+
+# %% [markdown]
+# ## All the networks
 #
-# A *raw* model has only its layers weighted. A *fitted* one also has the components within each
-# layer weighted.
+# The study stores such a result for every network, against its own subjects. Here are the first two
+# resamples of one, computed now and read from the stored run.
+
+# %%
+main_region, *_ = storrs.regions.values()
+results = {name: main_region[name] for name in storrs.networks}
+
+# %%
+# %%needs_download
+options = storrs.options | {"compare": results[network].compare}
+live = bootstrap_reweighting(storrs.brain, storrs.representation(network), bootstraps=2, **options)
+check = xr.Dataset({"live": live.score, "stored": results[network].score.head(bootstrap=2)})
+table(check.sel(layer="all", variant=["raw", "fitted"], drop=True), f"The whole of {network}.")
+
+# %% [markdown]
+# `compare_models` makes three kinds of test: between two networks, against zero, and against the
+# lower bound of the ceiling. It corrects the p-values for the number of tests of each kind, by
+# Holm's method. A *raw* network has only its layers weighted. A *fitted* one also has the
+# components within each layer weighted.
+
+# %%
+tests = compare_models(results)
+between, above_zero, below_ceiling = (
+    tests[tests.test == kind].drop(columns="test") for kind in ("models", "zero", "ceiling")
+)
+bars = {
+    name: interval(result.score.sel(layer="all", variant="fitted"))
+    for name, result in results.items()
+}
 
 # %% tags=["hide-input"]
-CAPTIONS = {
-    "models": "Pairs of models. The test is two-sided.",
-    "zero": "Is the model above zero? The test is one-sided.",
-    "ceiling": "Is the model below the lower noise ceiling? The test is one-sided.",
-    "control": "What a model adds to the control, and the control to it, on held-out data.",
+figure(
+    plot_models(results, tests),
+    "models_1",
+    f"Trained and fitted whole networks against the brain ({storrs.brain_name}; "
+    f"{storrs.recipe.name} recipe), with 95% bootstrap intervals. The grey band is the noise "
+    "ceiling.",
+    alt="A bar for each network below the noise ceiling, with lines joining any that differ.",
+    numbers=bars | {"ceiling": results[network].ceiling.mean("bootstrap")},
+)
+captions = {
+    "Pairs of networks. The test is two-sided.": between,
+    "Is the network above zero? The test is one-sided.": above_zero,
+    "Is the network below the lower noise ceiling? The test is one-sided.": below_ceiling,
 }
-for number, (region, found) in enumerate(regions.items(), start=1):
-    first = next(iter(found.values()))
-    chapter.say("**{region}**, scored by {measure}.", region=region, measure=measure_of(first))
-    chapter.figure(
-        plot_models(found, tests[region]),
-        f"models_{number}",
-        f"Whole models against {region}, with 95% bootstrap intervals. A model is shown fitted "
-        "(dark) or, if it has no components, raw (pale). The grey band is the noise ceiling.",
-        alt="A bar for each model below the noise ceiling, with lines joining models that differ.",
-    )
-    for kind, rows in tests[region].groupby("test", sort=False):
-        caption = f"{CAPTIONS[kind]} Intervals are two-sided and uncorrected; p is corrected."
-        chapter.table(rows.drop(columns="test"), caption, resamples=first.sizes["bootstrap"])
+for caption, rows in captions.items():
+    note = "Intervals are two-sided and uncorrected, and p is corrected."
+    table(rows, f"{caption} {note}", resamples=storrs.settings.bootstraps)
+
+# %% tags=["remove-input"]
+differ = (between.p < 0.05).groupby(between.variant).sum()
+answer(
+    t"""Of the {len(between) // 2} pairs of networks ({storrs.brain_name}; {storrs.recipe.name}
+    recipe), {differ.raw} differ significantly when raw, and {differ.fitted} when fitted. The paper
+    finds 8 of its 36 raw pairs to differ by more than a margin, and all fitted pairs equivalent. Of
+    the {len(above_zero)} raw and fitted scores here, {(above_zero.p < 0.05).sum()} are
+    significantly above zero, and {(below_ceiling.p < 0.05).sum()} significantly below the noise
+    ceiling."""
+)
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# A difference that is not significant is *inconclusive*. It does not show that two models are
-# alike, and a model that is not significantly below the ceiling has not been shown to reach it. The
-# interval says how large a difference the data still allow.
+# A difference that is not significant is *inconclusive*. It does not show that two networks are
+# alike, and a network that is not significantly below the ceiling has not been shown to reach it.
+# The interval says how large a difference the data still allow.
 #
-# A model with *ties*, such as one that only says "same category or not", gains under Spearman's
-# correlation by not guessing. If any model has ties, all are scored by rho-a, which gives a tie
-# just what a random guess would earn.
+# A model with *ties*, such as one that only says "same category or not", gains under the
+# {term}`Spearman correlation` by not guessing. If any model has ties, `reweight_models` scores them
+# all by {term}`rho-a`, which gives a tie just what a random guess would earn.
 #
 # ```{exercise}
 # :label: comparisons-few-subjects
 # Suppose that all the variance came from the subjects. How much wider than a normal interval would
-# the one above be, with 3, 6 and 24 of them?
+# ours be, with 3, 6 and 24 of them?
 # ```
 #
 # ```{solution-start} comparisons-few-subjects
@@ -141,8 +182,9 @@ for number, (region, found) in enumerate(regions.items(), start=1):
 # ```
 
 # %%
-subjects = np.array([3, 6, 24])
-np.round(stats.t.isf(0.025, subjects - 1) / stats.norm.isf(0.025), 2)
+counts = pd.Index([3, 6, 24], name="subjects")
+wider = stats.t.isf(0.025, counts - 1) / stats.norm.isf(0.025)
+table(pd.Series(wider, counts, name="times as wide"), "The t interval against the normal one.", 2)
 
 # %% [markdown]
 # With three subjects it is more than twice as wide. So few people can show only large differences.

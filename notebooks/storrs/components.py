@@ -16,10 +16,12 @@
 # %% [markdown]
 # # Reduction or reweighting?
 #
-# A fitted layer differs from a raw one in two ways: it is reduced to its leading components, and
-# those are weighted to suit the brain. Which step does the work? In Figure 7, {cite:t}`storrs2020`
-# stop halfway, with components that all have the same weight, and find that this alone already
-# helps. The chapter runs in about ten seconds from stored scores.
+# A fitted {term}`layer` differs from a raw one in two ways. It is *reduced* to its leading
+# {term}`principal components`, and those are weighted to suit the brain. Which step does the work?
+# In their Figure 7a, {cite:t}`storrs2020` stop halfway, with components that all have the same
+# weight, and find that this alone already helps.
+#
+# *The study must have at least three networks, their untrained twins, and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -28,125 +30,184 @@ bootstraps = None
 folds = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy.spatial.distance import pdist
-from scipy.stats import spearmanr
+from scipy.stats import ttest_rel
 
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.storrs import introduce, judge_recipes
-from rsa_utils.book.verdicts.correlations import twin_claims
-from rsa_utils.book.verdicts.whole_networks import reduction_claims
-from rsa_utils.experiments.rsa.storrs import load_recipes
-from rsa_utils.plots.model_scores import plot_reduction, plot_relations
-from rsa_utils.stats import whole_networks as tests
+from rsa_utils import (
+    Resampling,
+    bootstrap_reweighting,
+    compare_rdms,
+    interval,
+    load_rdm_set,
+    reweight,
+    two_way_anova,
+)
+from rsa_utils.book import answer, figure, judge, open_chapter, table
+from rsa_utils.plots.model_scores import plot_reduction
 
-chapter = open_chapter(bootstraps="rsa.bootstraps", folds="rsa.folds")
-recipes = load_recipes(chapter.study, chapter.results)
-scores = recipes[0]
-
-# %% tags=["remove-input"]
-introduce(chapter, scores)
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.networks": 3, "rsa.untrained": 1, "rsa.public_stimuli": 1},
+    reads=["score"],
+    bootstraps="rsa.bootstraps",
+    folds="rsa.folds",
+)
+scores = storrs.scores[storrs.recipe.name]
 
 # %% [markdown]
 # ## Equal weights are not neutral
 #
-# Adding up the component RDMs gives $\sum_k |x_{ik} - x_{jk}|$, a city-block distance. The raw RDM
-# is Euclidean: it *squares* each difference first, and so listens mostly to the largest components.
-# The reduced variant therefore does two things. It drops the minor directions, and it evens out the
-# rest. A simulated layer in which no component is dropped shows the second effect alone:
+# Image $i$ has a position $x_{ik}$ on each component $k$. Adding up the {term}`component RDMs
+# <Component RDM>` with equal weights gives $\sum_k |x_{ik} - x_{jk}|$, a *city-block* distance. A
+# Euclidean distance *squares* each difference first, and so listens mostly to the largest
+# components. Reduction therefore does two things: it drops the minor directions, and it evens out
+# the rest. We can take those one at a time, for one network and the [four subjects that the book
+# carries](human_it.ipynb).
 
 # %%
-rng = np.random.default_rng(chapter.study.seed)
-layer = rng.normal(size=(60, 100)) / np.arange(1, 101)  # each component smaller than the last
-first_component = pdist(layer[:, :1])
+network = storrs.example
+model = storrs.representation(network)
+four = load_rdm_set("kriegeskorte92")
 
-reliance = {
-    distance: spearmanr(pdist(layer, distance), first_component).statistic
-    for distance in ("euclidean", "cityblock")
+versions = {
+    "raw": model.rdms,
+    "components, Euclidean": [pdist(layer, "euclidean") for layer in model.coordinates],
+    "components, city-block": [pdist(layer, "cityblock") for layer in model.coordinates],
 }
+found = {name: compare_rdms(rdms, four).mean(axis=1) for name, rdms in versions.items()}
+table(pd.DataFrame(found, model.layers), f"Rank correlations of {network} with four subjects.")
 
-# %% tags=["remove-input"]
-chapter.say(
-    "The simulated layer's Euclidean RDM correlates {euclidean:.2f} with that of its first "
-    "component alone, and its city-block RDM {cityblock:.2f}.",
-    **reliance,
-)
+# %% [markdown]
+# <!-- rests on -->
+# Here it is dropping the minor directions that matters, and it helps the early and middle layers.
+# Evening out the rest changes little.
+#
+# The last column is what the paper calls reduced, and the library calls the variant `pca`. The
+# library scores it on the subject and the images that a *fold* of {term}`cross-validation` holds
+# out. Here is one fold, for the output layer.
+
+# %%
+subjects, images, _ = four.matrices.shape
+fold = Resampling(images, subjects, folds=1, resample="neither", seed=storrs.seed)[0]
+new_images, new_subject = fold.stimuli.held_out[0], fold.subjects.held_out[0]
+
+tested = four.matrices[new_subject][0][new_images][:, new_images]
+by_hand = compare_rdms(pdist(model.coordinates[-1, new_images], "cityblock"), tested)
+library = reweight(four, model, [fold], range(1)).score.sel(layer=model.layers[-1], variant="pca")
+table(pd.DataFrame([{"by hand": by_hand, "library": library.item()}]), "The reduced output layer.")
+
+# %% [markdown]
+# For a [whole network](whole_networks.ipynb), the layers of each variant are then weighted and
+# summed. The study does that in every {term}`bootstrap` resample of its own subjects and images.
+# Here are the first two.
+
+# %%
+# %%needs_download
+live = bootstrap_reweighting(storrs.brain, model, bootstraps=2, **storrs.options)
+stored = scores.whole.sel(network=network, training="trained", drop=True).head(bootstrap=2)
+check = {"live": live.score.sel(layer="all", variant=stored.variant, drop=True), "stored": stored}
+table(xr.Dataset(check), f"The whole of {network}, computed now and read from the stored run.")
 
 # %% [markdown]
 # ## From raw, through reduced, to fitted
 
+# %%
+means = scores.whole.mean("bootstrap")  # network, training, variant
+ceiling = scores.ceiling.mean("bootstrap")
+
 # %% tags=["hide-input"]
-if scores.reweightable:
-    chapter.figure(
-        plot_reduction({f"{scores.recipe} recipe": scores}),
-        "figure_7a",
-        "Whole-model scores with each layer raw, reduced to equally weighted components, and "
-        "fitted, after the paper's Figure 7a. The grey band is the noise ceiling.",
-        alt="A line for each model across the three variants.",
-    )
-else:
-    chapter.left_out("Figure 7a", "no model in this study has components")
-paired = tests.reduction_tests(scores)
-if paired is None:
-    chapter.left_out("The ANOVA", f"it needs {tests.MIN_FOR_ANOVA} networks with untrained twins")
-else:
-    anovas = {
-        "independent (paper)": tests.training_anova(scores, "pca"),
-        "repeated measures": tests.training_anova(scores, "pca", repeated=True),
-    }
-    table = pd.concat(anovas, names=["version"]).rename({"variant": "reduction"})
-    chapter.table(table, "Training by reduction, with networks as observations.")
-    chapter.table(
-        paired.rename(columns={"pca": "reduced", "gain": "relative gain"}),
-        "Reduced against raw: mean scores, and paired t-tests over networks.",
-    )
-if scores.reweightable:
-    means = scores.whole.sel(training="trained", model=list(scores.reweightable))
-    raw, reduced, fitted = means.mean(["bootstrap", "model"]).values
-    chapter.say(
-        "For trained models, reduction changes the mean score by {first:+.3f}, and reweighting by "
-        "a further {second:+.3f}.",
-        first=reduced - raw,
-        second=fitted - reduced,
-    )
+figure(
+    plot_reduction({f"{storrs.recipe.name} recipe": (means, ceiling.values)}),
+    "figure_7a",
+    "Whole networks' mean rank correlations with the brain, with each layer raw, reduced to "
+    "equally weighted components, and fitted, after the paper's Figure 7a. The grey band is the "
+    f"noise ceiling. Data: {storrs.brain_name}; {storrs.recipe.sizes}.",
+    alt="A line for each network and each untrained twin, across the three variants.",
+    numbers={"scores": means.rename("score"), "ceiling": ceiling},
+)
 
 # %% [markdown]
-# ## Does a good architecture show before training?
-#
-# If some architectures are simply more brain-like, then their untrained twins should be too. With
-# so few networks one odd point can make or break a correlation, so the paper uses a *skipped*
-# correlation, which first removes outliers {cite:p}`pernet2013`. That method needs ten points, so
-# we give Pearson's.
+# The paper tests the first half of those lines with an analysis of variance (ANOVA), and then with
+# a paired t-test for the trained networks and another for their {term}`untrained twins <Untrained
+# twin>`.
 
-# %% tags=["hide-input"]
-if scores.twins:
-    relations = {variant: tests.relate(scores, variant) for variant in ("raw", "fitted")}
-    chapter.figure(
-        plot_relations({"score when untrained": relations}),
-        "figure_7b",
-        "Each network's trained score against its untrained twin's, after the paper's Figure 7b. "
-        "Any correlation is given with its 95% interval.",
-        alt="A scatter plot with a raw and a fitted point for each network.",
-    )
-if len(scores.twins) < tests.MIN_FOR_CORRELATION:
-    why = f"it needs {tests.MIN_FOR_CORRELATION} networks with untrained twins"
-    chapter.left_out("The correlation", why)
-judge_recipes(chapter, recipes, reduction_claims, twin_claims)
+# %%
+halfway = means.sel(variant=["raw", "pca"])
+anovas = {
+    "independent (the paper's)": two_way_anova(halfway, "network"),
+    "repeated measures": two_way_anova(halfway, "network", repeated=True),
+}
+anovas = pd.concat(anovas, names=["version"]).rename({"variant": "reduction"})
+table(anovas, "Training by reduction, with networks as observations.")
+
+raw, reduced = (means.sel(variant=variant).to_pandas() for variant in ("raw", "pca"))
+test = ttest_rel(reduced, raw)
+paired = pd.DataFrame({"raw": raw.mean(), "reduced": reduced.mean()})
+table(paired.assign(t=test.statistic, df=test.df, p=test.pvalue), "Reduced against raw.")
+
+# %% [markdown]
+# Those tests generalise over networks alone. For the verdicts we compute each effect in every
+# resample too, so that its interval also counts subjects and images. Each claim is judged under
+# [both recipes](procedure.ipynb).
+
+
+# %%
+def effects(scores):
+    whole = scores.whole.sel(variant=["raw", "pca"])
+    training = whole.sel(training="trained") - whole.sel(training="untrained")
+    reduction = whole.sel(variant="pca") - whole.sel(variant="raw")
+    found = {
+        "reduction": reduction.mean("training"),
+        "training": training.mean("variant"),
+        "interaction": reduction.sel(training="trained") - reduction.sel(training="untrained"),
+        "trained": reduction.sel(training="trained"),
+        "untrained": reduction.sel(training="untrained"),
+    }
+    return {name: interval(draws, over="network") for name, draws in found.items()}
+
+
+def judge_effect(claim, name):
+    judge(claim, storrs.by_recipe(lambda scores: effects(scores)[name]), storrs.data)
+
+
+judge_effect("storrs-7a-reduction", "reduction")
+judge_effect("storrs-7a-training", "training")
+judge_effect("storrs-7a-interaction", "interaction")
+judge_effect("storrs-7a-trained", "trained")
+judge_effect("storrs-7a-untrained", "untrained")
+
+# %% tags=["remove-input"]
+step = effects(scores)["trained"].iloc[0]
+mean = means.sel(training="trained").mean("network").to_series()
+answer(
+    t"""In the paper, reduction alone raises the score of trained networks by 25.5%. Here
+    ({storrs.brain_name}; {storrs.recipe.name} recipe) it takes their mean score from {mean.raw:.3f}
+    to {mean.pca:.3f}, a change of {step.estimate:+.3f} (95% interval {step.low:+.3f} to
+    {step.high:+.3f}). Weighting the components then takes it to {mean.fitted:.3f}."""
+)
 
 # %% [markdown]
 # ## What this does and does not show
 #
+# <!-- rests on storrs-7a-trained (literal): replicates; storrs-7a-trained (adapted): inconclusive;
+# storrs-7a-interaction: inconclusive -->
+# Under the literal recipe, reduction alone improves trained networks, as the paper says. Under the
+# adapted recipe their raw scores are [much higher to begin with](recipe.ipynb), and we cannot tell
+# whether reduction adds anything. Nor do the data show that it helps trained and untrained networks
+# equally: the interval allows a large difference either way.
+#
 # The paper credits the gain from reduction to *which* directions are kept: those along which
-# natural photographs vary. This comparison cannot separate that from the change of distance, or
-# from how well the reference pictures suit the stimuli. A different set of reference pictures gives
-# different axes.
+# natural photographs vary. Its comparison cannot separate that from the change of distance, or from
+# how well the {term}`reference images` suit the stimuli.
 #
 # ```{exercise}
 # :label: components-rotation
-# Rotate the simulated layer's axes at random. Which of its two RDMs changes? What does that mean
-# for the choice of reference pictures?
+# Rotate the output layer's components at random. Which of its two RDMs changes, the Euclidean or
+# the city-block one? What does that mean for the choice of reference images?
 # ```
 #
 # ```{solution-start} components-rotation
@@ -154,14 +215,16 @@ judge_recipes(chapter, recipes, reduction_claims, twin_claims)
 # ```
 
 # %%
-rotated = layer @ np.linalg.qr(rng.normal(size=(100, 100))).Q
-for distance in ("euclidean", "cityblock"):
-    r = spearmanr(pdist(layer, distance), pdist(rotated, distance)).statistic
-    chapter.say("{distance}, before against after: {r:.3f}", distance=distance, r=r)
+layer = model.coordinates[-1]
+rng = np.random.default_rng(storrs.seed)
+rotated = layer @ np.linalg.qr(rng.normal(size=(layer.shape[1],) * 2)).Q
+
+same = {d: compare_rdms(pdist(layer, d), pdist(rotated, d)) for d in ("euclidean", "cityblock")}
+table(pd.Series(same, name="rank correlation"), "Each RDM before the rotation, against after.")
 
 # %% [markdown]
 # Euclidean distance ignores the axes. A sum of component RDMs does not, and neither does a weighted
-# one. The reference pictures choose the axes, so they are part of the model.
+# sum. The reference images choose the axes, so they are part of the model.
 #
 # ```{solution-end}
 # ```

@@ -16,145 +16,147 @@
 # %% [markdown]
 # # The brain data and their noise ceiling
 #
-# Before asking how well a network predicts a brain, ask how well one brain predicts another. The
-# answer is the yardstick for every score in this part of the book. {cite:t}`storrs2020` begin the
-# same way, with the average geometry of their subjects' inferior temporal cortex (IT) in their
-# Figure 1b. This chapter runs in a few seconds.
+# Before asking how well a network predicts a brain, ask how well one brain predicts another.
+# {cite:t}`storrs2020` study the inferior temporal cortex ({term}`IT`), the region that people use
+# to recognise objects. How far do different people's IT responses agree? The answer is the
+# yardstick for every score in this part of the book.
+#
+# *The study must use the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
 seed = None
 overrides = {}
 
-# %% tags=["hide-cell"]
-import numpy as np
+# %% tags=["hide-input"]
 import pandas as pd
-from scipy.spatial.distance import pdist, squareform
+import xarray as xr
 from scipy.stats import spearmanr
 
-from rsa_utils.data.rdm_sets import CATEGORIES92
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.experiments.rsa import brain
+from rsa_utils import condense, load_rdm_set, noise_ceiling
+from rsa_utils.book import answer, figure, open_chapter, table
 from rsa_utils.plots.rdms import plot_rdms, plot_subject_ceilings
-from rsa_utils.rsa.ceiling import noise_ceiling
 
-chapter = open_chapter()
-sources = {brain.describe_brain(data): data for data in brain.brains(chapter.study)}
-results = dict(zip(sources, chapter.results(brain.stages(chapter.study)), strict=True))
+storrs = open_chapter("rsa", needs={"rsa.public_stimuli": 1}, reads=["ceiling"])
 
 # %% [markdown]
 # ## One matrix for each subject
 #
-# Each stimulus evokes a pattern of activity across a region's voxels. Voxel 17 of one person has
-# nothing to do with voxel 17 of another, still less with unit 17 of a network, so patterns cannot
-# be compared directly. *Distances between patterns* can. A representational dissimilarity matrix
-# (RDM) holds that distance for every pair of stimuli, and it has the same shape whatever was
-# measured {cite:p}`kriegeskorte2008rsa`.
+# Each image evokes a pattern of activity across a region's {term}`voxels <Voxel>`. Voxel 17 of one
+# person has nothing to do with voxel 17 of another, still less with unit 17 of a network, so
+# patterns cannot be compared directly. *Distances between patterns* can. A representational
+# dissimilarity matrix ({term}`RDM`) holds that distance for every pair of images, and it has the
+# same shape whatever was measured {cite:p}`kriegeskorte2008rsa`.
+#
+# Start with the four subjects of {cite:t}`kriegeskorte2008`. The book carries their RDMs, so later
+# chapters use them too, whenever a calculation should run with no download.
 
-# %% tags=["remove-input"]
-for name, result in results.items():
-    stimuli = int(result.stimuli)
-    chapter.say(
-        "**Data ({name}):** {subjects} subjects and {stimuli} stimuli, which make {pairs:,} pairs.",
-        name=name,
-        subjects=result.sizes["subject"],
-        stimuli=stimuli,
-        pairs=stimuli * (stimuli - 1) // 2,
-    )
-if len(sources) > 1:
-    chapter.say(
-        """The paper's RDMs are public, but its 62 images are not, so no new network can be shown
-        them. They serve for [AlexNet](alexnet.ipynb), whose RDMs the authors released. Every other
-        network meets the second data set, which is a **substitute**: other people, other images
-        and {distance} distances.""",
-        distance=chapter.study.rsa.brain.distance,
-    )
+# %%
+four = load_rdm_set("kriegeskorte92")
+four.matrices.shape  # subject, image, image
+
 
 # %% tags=["hide-input"]
-for number, (name, data) in enumerate(sources.items(), start=1):
-    with chapter.needs_download(f"The figure of the RDMs ({name})"):
-        rdms = brain.read_brain(data)
-        shown = {"mean of all subjects": rdms.matrices.mean(axis=0)}
-        shown |= dict(zip(rdms.names[:2], rdms.matrices[:2], strict=True))
-        known_order = isinstance(data, str) and rdms.matrices.shape[1] == 92
-        chapter.figure(
-            plot_rdms(shown, CATEGORIES92 if known_order else None),
-            f"figure_1b_{number}",
-            f"The mean RDM, and the first two of the RDMs that it averages ({name}). Dark cells "
-            "are pairs of stimuli with similar responses. Colour shows each pair's percentile "
-            "within its own matrix, as in the paper's Figure 1b.",
-            alt="Three square heat maps: the group mean and two single subjects.",
-        )
+def show(rdms, name, source):
+    shown = {"mean of all subjects": rdms.matrices.mean(axis=0)}
+    shown |= dict(zip(rdms.names[:2], rdms.matrices[:2], strict=True))
+    public = rdms.matrices.shape[1] == sum(storrs.categories.values())
+    figure(
+        plot_rdms(shown, storrs.categories if public else None),
+        name,
+        f"The mean RDM, and the first two of the RDMs that it averages ({source}). Dark cells are "
+        "pairs of images with similar responses. Colour shows each pair's percentile within its "
+        "own matrix, as in the paper's Figure 1b.",
+        alt="Three square heat maps: the group mean and two single subjects.",
+        numbers=shown,
+    )
+
+
+show(four, "four_subjects", "human IT, Kriegeskorte et al.")
 
 # %% [markdown]
-# A dark square on the diagonal is a group of stimuli that the region treats as alike. Compare the
-# mean with the single subjects: whatever speckle they have and the mean lacks is measurement noise
+# A dark square on the diagonal is a group of images that the region treats as alike. Compare the
+# mean with the single subjects. Whatever speckle they have and the mean lacks is measurement noise
 # or individual difference, and no model of "the" brain can predict it.
 #
 # ## How well could any model do?
 #
-# Take a simulated group in which we know the truth: twelve subjects who share one RDM, each
-# measured with noise.
-
-# %%
-rng = np.random.default_rng(chapter.study.seed)
-truth = pdist(rng.normal(size=(30, 4)))
-subjects = truth + rng.normal(scale=2.0, size=(12, len(truth)))
-
-true_score = np.mean([spearmanr(truth, subject).statistic for subject in subjects])
-round(float(true_score), 3)
-
-# %% [markdown]
-# The *true* model scores far below 1. With real data we do not know the truth, but the group mean
-# is an estimate of it, and there are two ways to use that estimate {cite:p}`nili2014`:
+# A model's score is the {term}`Spearman correlation` between its RDM and a subject's, averaged over
+# subjects. We do not know the true model, but the group mean is an estimate of it. There are two
+# ways to use that estimate {cite:p}`nili2014`, and together they give the {term}`noise ceiling`:
 #
 # - The mean of **all** subjects contains each subject's own noise, so it predicts them better than
-#   the truth would. That is the *upper* bound.
-# - The mean of the **other** subjects is the truth plus noise of their own, so it does worse. That
-#   is the *lower* bound.
+#   the truth would. Its score is the *upper* bound.
+# - The mean of the **other** subjects is the truth plus noise of their own, so it does worse. Its
+#   score is the *lower* bound.
 
 # %%
-everyone = subjects.sum(axis=0)
-lower = np.mean([spearmanr(everyone - subject, subject).statistic for subject in subjects])
-upper = np.mean([spearmanr(everyone, subject).statistic for subject in subjects])
+subjects = condense(four)  # subject, pair of images
+everyone = subjects.sum(axis=0)  # a sum has the same ranks as a mean
 
-library = noise_ceiling(np.array([squareform(subject) for subject in subjects])).mean("subject")
-np.testing.assert_allclose(library, [lower, upper])
-
-# %% tags=["remove-input"]
-chapter.say(
-    "The library agrees. In this simulation the bounds are {lower:.3f} and {upper:.3f}, and the "
-    "true model's {true:.3f} lies {where} them.",
-    lower=lower,
-    upper=upper,
-    true=true_score,
-    where="between" if lower <= true_score <= upper else "just outside",
+by_hand = pd.DataFrame(
+    {
+        "lower": spearmanr(everyone - own, own).statistic,
+        "upper": spearmanr(everyone, own).statistic,
+    }
+    for own in subjects
 )
+library = noise_ceiling(four).mean("subject").to_series()
+table(pd.DataFrame({"by hand": by_hand.mean(), "library": library}), "The four subjects' ceiling.")
 
 # %% [markdown]
-# ## The ceiling of these data
+# ## The data behind the stored scores
+#
+# The paper's own RDMs are public, but its 62 images are not, so no new network can be shown them.
+# Those RDMs serve for [AlexNet](alexnet.ipynb), whose responses the authors released. Every other
+# network meets a **substitute**: other people, who saw the same 92 images as the four above. In the
+# `full` study they are the subjects of {cite:t}`cichy2014`. The substitute also has another measure
+# of dissimilarity, the {term}`correlation distance` in place of the paper's
+# {term}`crossnobis distance`.
 
 # %% tags=["hide-input"]
-ceilings = {name: result.ceiling for name, result in results.items()}
-chapter.figure(
+# %%needs_download
+for number, (source, rdms) in enumerate(storrs.brains.items(), start=1):
+    show(rdms, f"figure_1b_{number}", source)
+
+# %% [markdown]
+# The study stores the result of `noise_ceiling` for each of these data sets. Here it is again for
+# the substitute, beside the stored one.
+
+# %%
+# %%needs_download
+check = {"live": noise_ceiling(storrs.brain), "stored": storrs.ceilings[storrs.brain_name].ceiling}
+table(xr.Dataset(check).mean("subject"), f"The noise ceiling ({storrs.brain_name}).")
+
+# %%
+ceilings = {source: result.ceiling for source, result in storrs.ceilings.items()}
+summary = pd.DataFrame(
+    {
+        "subjects": ceiling.sizes["subject"],
+        "images": int(storrs.ceilings[source].stimuli),
+        **ceiling.mean("subject").to_series(),
+    }
+    for source, ceiling in ceilings.items()
+).set_axis(pd.Index(ceilings, name="data"))
+table(summary, "The size of each data set, and the two bounds of its noise ceiling.")
+
+# %% tags=["hide-input"]
+figure(
     plot_subject_ceilings(ceilings),
     "noise_ceiling",
-    "How well the group predicts each subject, over all pairs of stimuli. The grey band runs from "
-    "the mean of the circles to the mean of the triangles.",
+    "How well the group's mean RDM predicts each subject's, over all pairs of images. The grey "
+    "band is the noise ceiling: it runs from the mean of the circles to that of the triangles.",
     alt="Each subject's two correlations with the group, in rising order, over a grey band.",
+    numbers=ceilings,
 )
-chapter.table(
-    pd.DataFrame(
-        {
-            "data": name,
-            "lower bound": float(ceiling.sel(bound="lower").mean()),
-            "upper bound": float(ceiling.sel(bound="upper").mean()),
-            "least typical subject": float(ceiling.sel(bound="lower").min()),
-            "most typical": float(ceiling.sel(bound="lower").max()),
-        }
-        for name, ceiling in ceilings.items()
-    ),
-    "The noise ceiling as Spearman correlations, and the range of the lower bound over subjects.",
+
+# %% tags=["remove-input"]
+used = summary.loc[storrs.brain_name]
+answer(
+    t"""In the data that the networks meet ({storrs.brain_name}: {used.subjects:.0f} subjects and
+    {used.images:.0f} images), the other subjects predict a subject's RDM with a rank correlation of
+    {used.lower:.2f}. No model can be expected to score above {used.upper:.2f}. The paper gives
+    its ceiling only within cross-validation, where it is about 0.40."""
 )
 
 # %% [markdown]
@@ -163,16 +165,17 @@ chapter.table(
 # A model that reaches the lower bound predicts a new subject as well as the other subjects do. That
 # does not make it the true model. It means that these data have little left to tell it apart from
 # one, and noisier data make the ceiling *easier* to reach. Always read a score beside the ceiling
-# of the same data, and never compare scores across data sets.
+# of the same data.
 #
 # The ceiling above uses all pairs and all subjects, which suits a model with nothing to fit. The
-# next chapter fits models on some subjects and stimuli and tests them on others, so it computes the
-# ceiling again within each of those splits {cite:p}`storrs2020ceiling`.
+# next chapter fits models on some subjects and images and tests them on others, so it computes the
+# ceiling again within each of those splits {cite:p}`storrs2020ceiling`. There the group has fewer
+# distinct subjects, so the lower bound comes out lower.
 #
 # ```{exercise}
 # :label: ceiling-group-size
-# What happens to each bound as the group grows? Predict it, then try 3, 12 and 48 simulated
-# subjects.
+# What happens to each bound as the group grows? Predict it. Then compute the ceiling for every
+# group of two, three and four of the four subjects.
 # ```
 #
 # ```{solution-start} ceiling-group-size
@@ -180,13 +183,17 @@ chapter.table(
 # ```
 
 # %%
-group = np.array([squareform(row) for row in truth + rng.normal(scale=2.0, size=(48, len(truth)))])
-bounds = {n: noise_ceiling(group[:n]).mean("subject").to_series() for n in (3, 12, 48)}
-chapter.table(pd.DataFrame(bounds).T.rename_axis("subjects"), "The ceiling of simulated groups.")
+from itertools import combinations
+
+bounds = {}
+for size in (2, 3, 4):
+    groups = [four.matrices[list(group)] for group in combinations(range(4), size)]
+    bounds[size] = sum(noise_ceiling(g).mean("subject").to_series() for g in groups) / len(groups)
+table(pd.DataFrame(bounds).T.rename_axis("subjects"), "The mean ceiling of groups of each size.")
 
 # %% [markdown]
-# Both bounds close in on the true model's score. More subjects do not raise that score: only less
-# noise in each subject does.
+# The lower bound rises and the upper one falls: both close in on the true model's score. More
+# subjects do not raise that score. Only less noise in each subject does.
 #
 # ```{solution-end}
 # ```

@@ -16,12 +16,12 @@
 # %% [markdown]
 # # From images to a network's RDMs
 #
-# What does a network make of the pictures that the subjects saw? {cite:t}`storrs2020` put this
-# question to nine architectures, each with trained and with random weights, and reduce every layer
-# to its first 100 principal components. This chapter shows the stimuli (their Figure 1a), rebuilds
-# their Table 1 from the networks themselves, and explains how to find the components of a layer
-# that is too large for memory. It runs in a few seconds from stored results. Without them, it first
-# has to run every network on every picture.
+# What does a network make of the images that the subjects saw? {cite:t}`storrs2020` show them to
+# nine architectures, each with trained and with random weights, and reduce every {term}`layer` to
+# 100 {term}`principal components`. How is that done for a layer too large for memory, and how much
+# of the layer survives it?
+#
+# *The study must have a network, its untrained twin, and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -30,181 +30,152 @@ components = None
 reference_count = None
 overrides = {}
 
-# %% tags=["hide-cell"]
-from pathlib import Path
-
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
-from rsa_utils.models.components import gram_of
-from rsa_utils.models.published import published_values
-from rsa_utils.models.representations import RECIPES
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.experiments.rsa import networks, pictures
+from rsa_utils.book import answer, figure, open_chapter, say, table
 from rsa_utils.plots.images import plot_montage
-from rsa_utils.plots.networks import plot_layer_rdms, plot_layer_sizes, plot_variance_kept
+from rsa_utils.plots.layer_scores import plot_by_depth
+from rsa_utils.plots.rdms import plot_rdms
 
-chapter = open_chapter(components="rsa.components", reference_count="rsa.reference_count")
-rsa = pictures.picture_settings(chapter.study)
-recipe = RECIPES[rsa.brain.normalised]
-_ = chapter.results(networks.stages(chapter.study))  # all checks run before any network does
-
-specs = networks.described_networks(chapter.study)
-anatomy = dict(zip(specs, chapter.results(list(map(networks.layers_stage, specs))), strict=True))
-summaries = {spec.title: {} for spec in rsa.networks}
-for spec, trained in networks.instances(chapter.study):
-    (summary,) = chapter.results([networks.summary_stage(chapter.study, spec, trained)])
-    summaries[spec.title]["trained" if trained else "untrained"] = summary.sel(recipe=recipe)
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.networks": 1, "rsa.untrained": 1, "rsa.public_stimuli": 1},
+    reads=["anatomy", "representation"],
+    components="rsa.components",
+    reference_count="rsa.reference_count",
+)
 
 # %% [markdown]
-# ## The stimuli
-
-# %% tags=["remove-input"]
-own_stimuli = isinstance(rsa.stimuli, Path)
-if not own_stimuli:
-    chapter.say(
-        """The paper's 62 images are not public. Their **substitute** is the set of 92 images of
-        {{cite:t}}`kriegeskorte2008`, which is of the same kind: isolated bodies, faces and objects.
-        Here they are on {ground}.""",
-        ground="grey" if rsa.stimuli == "kriegeskorte92" else "white",
-    )
+# ## The images
+#
+# The paper's 62 images are not public. Their **substitute** is the set of 92 images of
+# {cite:t}`kriegeskorte2008`, which is of the same kind: isolated bodies, faces and objects. Each is
+# resized, whole, to a network's own input size, and its colours are shifted and scaled as that
+# network's training images were.
 
 # %% tags=["hide-input"]
-with chapter.needs_download("The figure of the stimuli"):
-    stimuli = pictures.load_stimuli(chapter.study)
-    sample = stimuli[:240]
-    chapter.figure(
-        plot_montage(sample),
-        "figure_1a",
-        f"{'The' if len(sample) == len(stimuli) else 'The first'} {len(sample)} stimuli, in the "
-        "order of the RDMs' rows: left to right, then down. This corresponds to the paper's "
-        "Figure 1a.",
-        alt="A grid of the stimulus images.",
-    )
-
-# %% tags=["remove-input"]
-if own_stimuli:
-    order = pictures.stimulus_order(chapter.study)
-    chapter.say(
-        "**Check the order.** The rows of the brain RDMs stand for these files. {files}.",
-        files=[f"{row}: {file}" for row, file in zip(order["row"], order["file"], strict=True)],
-    )
+# %%needs_download
+stimuli = storrs.pictures.load_stimuli()
+figure(
+    plot_montage(stimuli),
+    "figure_1a",
+    f"The {len(stimuli)} images, in the order of the RDMs' rows: left to right, then down. This "
+    "corresponds to the paper's Figure 1a.",
+    alt="A grid of photographs of bodies, faces and objects.",
+    numbers=None,
+)
 
 # %% [markdown]
-# Each image is resized, whole, to the network's own input size, and its colours are shifted and
-# scaled as that network's training images were.
-#
 # ## The networks and their key layers
 #
 # A network is a long chain of small *processing steps*: convolutions, normalisations,
 # nonlinearities, poolings, and sums or concatenations that join parallel branches. Neighbouring
 # steps differ little, so the paper records only *key layers*: the output of each convolution after
-# its nonlinearity or, where a network is built from blocks, the output of each block. The table is
-# made by building each architecture and following an image through it.
+# its nonlinearity or, where a network is built from blocks, the output of each block. (The manual
+# gives [each network's rule](../../docs/networks.md).) The study builds each architecture and
+# follows an image through it, so we can rebuild the paper's Table 1.
 
-# %% tags=["hide-input"]
-published = published_values()
-rows = []
-for spec, network in anatomy.items():
-    row = {
-        "network": spec.title,
-        "key layers": spec.entry.rule if spec.entry and not spec.layers else "",
-        "count": network.sizes["layer"],
-        "input side": int(network["input_size"]),
-        "steps": int(network["steps"]),
-        "million parameters": float(network["parameters"]) / 1e6,
+# %%
+counted = pd.DataFrame(
+    {
+        "key layers": anatomy.sizes["layer"],
+        "steps": int(anatomy.steps),
+        "input side": int(anatomy.input_size),
+        "million parameters": float(anatomy.parameters) / 1e6,
     }
-    if not row["key layers"]:
-        row["key layers"] = ", ".join(network["layer"].values)
-    if chapter.study.papers and spec.is_published:
-        printed = published.loc[spec.name]
-        row["published count"] = f"{printed.key_layers:.0f}"
-        row["published million parameters"] = f"{printed.million_parameters:g}"
-        row["published top-5 error"] = f"{printed.top5_error_percent}%"
-    rows.append(row)
-table = pd.DataFrame(rows)
-if "published count" in table:
-    table.insert(3, "published count", table.pop("published count"))
-chapter.table(table[["network", "key layers"]], "Which layers of each network are recorded.")
-chapter.table(
-    table.drop(columns="key layers").rename(columns={"count": "key layers"}),
-    "The networks, as in the paper's Table 1. Columns marked as published are the paper's. The "
-    "others are counted from the networks. Steps on parallel branches all count.",
-    digits=2,
-)
+    for anatomy in storrs.anatomy.values()
+).set_axis(pd.Index(storrs.anatomy, name="network"))
+
+printed = storrs.published[["key_layers", "million_parameters"]].map("{:g}".format)
+printed.columns = ["published key layers", "published million parameters"]
+table(counted.join(printed), "The networks. Steps on parallel branches all count.", digits=2)
 
 # %% tags=["remove-input"]
-if "published count" in table:
-    compared = table.dropna()
-    unequal = compared[compared["count"] != compared["published count"].astype(int)]
-    chapter.say(
-        """The paper gives both a rule and a count for each network. They agree for {agree} of the
-        {total}. For {names} the rule gives another count than the printed one, and this book
-        follows the rule. The paper counted from 25 to 825 steps in MATLAB's versions of the
-        networks. These PyTorch versions have from {fewest} to {most}.""",
-        agree=len(compared) - len(unequal),
-        total=len(compared),
-        names=list(unequal["network"]) or "none",
-        fewest=int(compared["steps"].min()),
-        most=int(compared["steps"].max()),
-    )
-chapter.say("The scores in the following chapters are those of {names}.", names=list(summaries))
+nine = counted.loc[printed.index]
+unequal = list(nine.index[nine["key layers"] != storrs.published.key_layers])
+later = [spec.title for spec in storrs.settings.later_networks]
+say(
+    t"""The paper gives both a rule and a count of key layers for each network. They agree for
+    {len(nine) - len(unequal)} of the {len(nine)}. For {unequal} the rule gives another count than
+    the printed one, and this book follows the rule. The paper counted from 25 to 825 steps in
+    MATLAB's versions of the networks. These PyTorch versions have from {nine.steps.min()} to
+    {nine.steps.max()}.
+
+    The following chapters score {storrs.networks}. The study also stores the representations of
+    {len(later)} networks that came after the paper ({later}). They are not scored here, and enter
+    no verdict."""
+)
 
 # %% tags=["hide-input"]
-chapter.figure(
-    plot_layer_sizes(list(anatomy.values())),
-    "layer_sizes",
-    "The size of every key layer against its depth. Both axes are logarithmic.",
-    alt="One line for each network, showing its layers' numbers of units against their depth.",
+sizes = pd.concat(
+    storrs.anatomy[name][["depth", "units"]].to_dataframe().assign(network=name)
+    for name in storrs.networks
 )
+labels = {"depth": "depth (processing steps)", "units": "units in the layer"}
+figure(
+    plot_by_depth(sizes, [("depth", "units")], labels, log=True),
+    "layer_sizes",
+    "The size of every key layer of the scored networks, against its depth. Both axes are "
+    "logarithmic.",
+    alt="One line for each network, showing its layers' numbers of units against their depth.",
+    numbers=sizes,
+)
+
+# %% [markdown]
+# ## A layer's RDM
+#
+# An image evokes a {term}`pattern` over a layer's units, and the distances between those patterns
+# are the layer's *raw* {term}`RDM`. The study stores them for every key layer, at two distances:
+# Euclidean, as in the paper, and the {term}`correlation distance`.
+
+# %%
+network = storrs.example
+model = storrs.representation(network, normalised=False)  # Euclidean
+model.rdms.shape  # layer, image, image
+
+# %% [markdown]
+# `extract_models` makes them from a network and images. A distance depends on its two images alone,
+# so we can check a corner of the stored RDMs by running the real network on a few.
+
+# %%
+# %%needs_download
+from rsa_utils import extract_models, load_network
+
+loaded = load_network(storrs.settings.networks[storrs.networks.index(network)])
+live = extract_models(loaded, stimuli[:4])["euclidean"]
+check = pd.DataFrame({"live": live.rdms[:, 0, 1], "stored": model.rdms[:, 0, 1]}, model.layers)
+table(check, f"The distance between the first two images, in each key layer of {network}.", 2)
 
 # %% [markdown]
 # ## Untrained twins
 #
 # If a trained network resembles the brain, is that thanks to its training, or would any network of
-# that shape do? The control is a *twin*: the same architecture, with each tensor of weights or
-# biases redrawn from a normal distribution with the trained tensor's mean and standard deviation.
-# The weights are as large as before, but their arrangement is gone. Take an edge detector:
-
-# %%
-rng = np.random.default_rng(chapter.study.seed)
-edge_detector = np.outer(np.ones(7), np.linspace(-1, 1, 7))
-twins = rng.normal(edge_detector.mean(), edge_detector.std(), size=(1000, 7, 7))
-
-edge = np.sign(edge_detector)
-response, twin_responses = np.sum(edge_detector * edge), np.sum(twins * edge, axis=(1, 2))
-
-# %% tags=["remove-input"]
-chapter.say(
-    """The detector answers an edge with {response:.0f}. Its twins answer with {mean:.1f} on
-    average, give or take {spread:.1f}. They still respond, but to no feature in particular.""",
-    response=response,
-    mean=twin_responses.mean(),
-    spread=twin_responses.std(),
-)
-
-# %% [markdown]
-# `load_network(name, trained=False, seed=0)` does this to every tensor of a real network. The paper
-# does not say what became of the running means and variances that batch normalisation stores. They
-# are not weights or biases, so here they are kept.
+# that shape do? The control is an {term}`untrained twin`: the same architecture, with each array of
+# weights or biases redrawn from a normal distribution with the trained array's mean and standard
+# deviation. The weights are as large as before, but their arrangement is gone.
+#
+# `load_network(name, trained=False)` makes a twin. The paper does not say what became of the
+# running means and variances that batch normalisation stores. They are not weights or biases, so
+# here they are kept.
 
 # %% tags=["hide-input"]
-first = rsa.networks[0].title
-examples = chapter.results(networks.example_stages(chapter.study))
-distance = "correlation" if rsa.brain.normalised else "Euclidean"
-chapter.figure(
-    plot_layer_rdms(
-        {
-            state: example["rdm"].sel(recipe=recipe)
-            for state, example in zip(summaries[first], examples, strict=True)
-        }
-    ),
+shown = {}
+for training in ("trained", "untrained"):
+    each = storrs.representation(network, training)
+    for at in (0, 2 * len(each.layers) // 3, -1):
+        shown[f"{training}, {each.layers[at]}"] = each.rdms[at]
+figure(
+    plot_rdms(shown, storrs.categories),
     "example_rdms",
-    f"Raw RDMs of {first}, from its first key layer to its last. Rows and columns are the stimuli, "
-    f"and colour is the percentile of the {distance} distance between their activation patterns.",
+    f"Raw RDMs of {network} and of its untrained twin, in the first key layer, a later one and the "
+    f"output ({storrs.recipe.name} recipe). Colour is the percentile of the distance between two "
+    "images' activation patterns.",
     alt="Square heat maps for layers of increasing depth, one row for each version of the network.",
+    numbers=shown,
 )
 
 # %% [markdown]
@@ -212,152 +183,164 @@ chapter.figure(
 #
 # The next chapters fit one weight to each feature of a layer. A million weights cannot be fitted to
 # a few thousand distances, so the paper keeps the directions along which the layer's activity
-# varies most over a separate set of natural *reference* pictures: its principal components.
+# varies most over a separate set of {term}`reference images`: its principal components.
 
 # %% tags=["remove-input"]
-count = summaries[first]["trained"].attrs["reference_images"]
-largest = max(anatomy.values(), key=lambda network: int(network["units"].max()))
-units = int(largest["units"].max())
-chapter.say(
-    """The paper's reference is 3,020 pictures from ecoset. Here it is {count:,} {source}. The usual
-    algorithm wants all their activations in memory at once. The largest layer of {name} has
-    {units:,} units, which comes to {size:.2g} GB.""",
-    count=count,
-    source={
-        "caltech101": "pictures from Caltech-101, a substitute",
-        None: "images: the stimuli themselves",
-    }.get(rsa.reference_images, "pictures of your own"),
-    name=largest.attrs["network"],
-    units=units,
-    size=4 * units * count / 1e9,
+reference_images = storrs.extraction(network).reference_images
+widest = sizes.iloc[sizes.units.argmax()]
+say(
+    t"""The paper's reference is 3,020 photographs from ecoset. Here it is
+    {storrs.pictures.describe_reference()}. The usual algorithm wants all their activations in
+    memory at once. The largest layer of {widest.network} has {widest.units:,} units, so that would
+    take {4 * widest.units * reference_images / 1e9:.2g} GB."""
 )
 
 # %% [markdown]
-# There is a way round. Put the centred reference patterns in the rows of $X$. Their *Gram matrix*
-# $XX^\top$ holds the dot product of every pair of images. It is small, however many units there
-# are, and it is a sum over units, so it can be added up a block of units at a time. Take a
-# simulated layer with 60 reference images, 12 stimuli and 5,000 units.
+# There is a way round. Put the centred reference patterns in the rows of $X$. Their
+# {term}`Gram matrix` $XX^\top$ holds the dot product of every pair of images. It is small, however
+# many units there are. And it is a sum over units, so it can be added up a block of units at a
+# time. Take a **simulated** layer, small enough for the usual algorithm too.
 
 # %%
+rng = np.random.default_rng(storrs.seed)
 features = rng.normal(size=(72, 20)) / np.arange(1, 21)
-patterns = np.maximum(features @ rng.normal(size=(20, 5000)), 0)
-shown, reference = slice(0, 12), slice(12, 72)
+patterns = np.maximum(features @ rng.normal(size=(20, 5000)), 0)  # image, unit
+tested, reference = slice(0, 12), slice(12, 72)
 
 gram = np.zeros((72, 72))
-for block in np.split(patterns, 10, axis=1):  # only 500 units are needed at a time
+for block in np.split(patterns, 10, axis=1):  # only a tenth of the units at a time
     centred = block - block[reference].mean(axis=0)
     gram += centred @ centred.T
 
 # %% [markdown]
 # If $XX^\top v = \lambda v$, then $X^\top v / \sqrt{\lambda}$ is a principal axis. We never need
-# the axis itself, only where a centred stimulus pattern $y$ lies on it, and that takes dot products
+# the axis itself, only where an image's centred pattern $y$ lies on it, and that takes dot products
 # alone:
 #
 # $$ y \cdot \frac{X^\top v}{\sqrt{\lambda}} = \frac{(X y) \cdot v}{\sqrt{\lambda}} $$
+#
+# The raw RDM comes from the same matrix $G$, because
+# $\lVert x_i - x_j \rVert^2 = G_{ii} + G_{jj} - 2 G_{ij}$.
 
 # %%
 values, vectors = np.linalg.eigh(gram[reference, reference])
 values, vectors = values[::-1][:5], vectors[:, ::-1][:, :5]  # the five largest
-by_hand = gram[shown, reference] @ vectors / np.sqrt(values)
+positions = gram[tested, reference] @ vectors / np.sqrt(values)
+distances = np.sqrt(np.add.outer(gram.diagonal(), gram.diagonal()) - 2 * gram)
 
-usual = PCA(5, svd_solver="full").fit(patterns[reference]).transform(patterns[shown])
-library = gram_of(patterns).coordinates(shown, reference, 5)
-np.testing.assert_allclose(abs(by_hand), abs(usual))  # an axis's sign is arbitrary
-np.testing.assert_allclose(abs(library), abs(usual))
+usual = PCA(5, svd_solver="full").fit(patterns[reference]).transform(patterns[tested])
+errors = {
+    "positions": abs(abs(positions) - abs(usual)).max(),  # an axis's sign is arbitrary
+    "distances": abs(distances - squareform(pdist(patterns))).max(),
+}
+table(pd.Series(errors, name="largest difference"), "The Gram matrix against the usual way.", 8)
 
 # %% [markdown]
-# All three agree, and nothing was approximated. The raw RDM comes from the same matrix, because
-# $\lVert x_i - x_j \rVert^2 = G_{ii} + G_{jj} - 2 G_{ij}$.
+# Nothing was approximated. `extract_models(network, stimuli, reference)` works in this way, on
+# every key layer of a real network.
+#
+# ## How much do the components keep?
+#
+# The components are chosen to describe the reference images. How much of the variation among the
+# 92 images do they keep? A layer's total variance is half the mean squared distance between its
+# patterns, so the stored raw RDM gives it. (A correlation distance is already half a squared
+# distance, between patterns of unit length.)
+
 
 # %%
-np.testing.assert_allclose(gram_of(patterns).distances(shown), squareform(pdist(patterns[shown])))
+def variance_kept(name, training):
+    model = storrs.representation(name, training)
+    halved = model.rdms if storrs.recipe.normalised else model.rdms**2 / 2
+    total = pd.Series(halved.mean(axis=(1, 2)), model.layers)
+    return model.coordinates.var(axis=1).sum(axis=1) / total
+
+
+example = variance_kept(network, "trained")
+table(example.rename("share kept"), f"The variance that the components of {network} keep.", 2)
 
 # %% [markdown]
-# `extract_models(network, stimuli, reference)` does this for every key layer of a real network, in
-# two ways. Against Euclidean or crossnobis brain data it leaves the patterns as they are, as the
-# paper does. Against correlation distances it first centres each pattern and scales it to unit
-# length, so that model and brain both ignore overall activity.
-#
-# The components are chosen to describe the reference pictures. How much of the variation among the
-# *stimuli* do they keep?
+# Here is the same for every network and every twin.
+
+# %%
+kept, precision = [], {}
+for name in storrs.networks:
+    shares = pd.DataFrame({each: variance_kept(name, each) for each in storrs.trainings})
+    steps = storrs.anatomy[name].depth.values
+    kept.append(shares.assign(network=name, depth=steps / steps[-1]))
+    for each in storrs.trainings:  # for the next section
+        precision[name, each] = storrs.extraction(name, each).precision.sel(distance="euclidean")
+kept = pd.concat(kept)
 
 # %% tags=["hide-input"]
-kept = {
-    name: {state: summary["kept"] for state, summary in versions.items()}
-    for name, versions in summaries.items()
+labels = {
+    "depth": "depth as a share of the network's",
+    "trained": "share of variance kept, trained",
+    "untrained": "share of variance kept, untrained",
 }
-basis = f"{count:,} reference images" if rsa.reference_images else "the stimuli themselves"
-chapter.figure(
-    plot_variance_kept(kept),
+count = model.coordinates.shape[2]
+figure(
+    plot_by_depth(kept, [("depth", "trained"), ("depth", "untrained")], labels),
     "variance_kept",
-    f"The share of the stimuli's variance that lies along at most {rsa.components} principal "
-    f"components of {basis}, in each key layer. A constant layer has no point.",
-    alt="One panel for each network, with the percentage of variance kept against the layer.",
-)
-shares = np.concatenate([versions["trained"] for versions in kept.values()])
-chapter.say(
-    """In the trained networks the components keep from {least:.0%} to {most:.0%} of it, and
-    {median:.0%} in the median layer. Whatever they leave out, no reweighting can bring back.""",
-    least=np.nanmin(shares),
-    most=np.nanmax(shares),
-    median=np.nanmedian(shares),
+    f"The share of the images' variance that lies along {count} principal components of "
+    f"{storrs.pictures.describe_reference()}, in each key layer ({storrs.recipe.name} recipe). A "
+    "layer that does not vary has no point.",
+    alt="Two panels, trained and untrained, with a line for each network against relative depth.",
+    numbers=kept,
 )
 
 # %% [markdown]
+# Whatever the components leave out, no reweighting can bring back.
+#
 # ## When a layer has nothing to say
 #
 # Random weights can silence a layer, or bury the differences between images under activity that all
 # images share. Networks compute with about seven digits, so what then remains is rounding error. A
-# rank correlation ignores scale, and would score that error like any other RDM. This simulated
+# rank correlation ignores scale, and would score that error like any other RDM. This **simulated**
 # layer computes $(x + b) - x$, which is $b$ for every image:
 
 # %%
-x, b = patterns[shown].astype(np.float32), rng.normal(size=5000).astype(np.float32)
+x, b = patterns[tested].astype(np.float32), rng.normal(size=5000).astype(np.float32)
 rounding_rdm = pdist((x + b) - x)
 likeness = np.corrcoef(rounding_rdm, pdist(x))[0, 1]
 
 # %% tags=["remove-input"]
-chapter.say(
-    """Its distances should all be 0. They are about {size:.0e}, and they correlate at {r:.2f} with
-    the distances between the inputs.""",
-    size=rounding_rdm.mean(),
-    r=likeness,
+say(
+    t"""Its distances should all be 0. They are about {rounding_rdm.mean():.0e}, and they correlate
+    at {likeness:.2f} with the distances between the inputs."""
 )
 
 # %% [markdown]
-# So the library measures each layer's rounding error, by running a few images at both seven and
-# sixteen digits. Where the signal is not far larger than that error, it uses sixteen throughout.
-# A layer whose images still do not differ is *constant*: its RDM is exactly zero, and it scores 0.
+# So the library measures each layer's rounding error, by running a few images with both seven
+# digits (`float32`) and sixteen (`float64`). Where the signal is not far larger than that error, it
+# uses sixteen throughout. A layer whose images still do not differ is `constant`: its RDM is
+# exactly zero, and it scores 0.
+
+# %%
+counts = {instance: each.to_series().value_counts() for instance, each in precision.items()}
+needed = pd.DataFrame(counts).T.fillna(0).astype(int).rename_axis(["network", "training"])
+table(needed, "How many key layers needed each precision, for Euclidean distances.")
 
 # %% tags=["remove-input"]
-special = pd.DataFrame(
-    {
-        "network": f"{name}, {state}",
-        "outcome": outcome,
-        "layers": "all" if len(layers) == summary.sizes["layer"] else ", ".join(layers),
-    }
-    for name, versions in summaries.items()
-    for state, summary in versions.items()
-    for precision, outcome in (("float64", "needed sixteen digits"), ("constant", "constant"))
-    if len(layers := summary["layer"].values[summary["precision"].values == precision])
+answer(
+    t"""A table of dot products between images gives a layer's RDM and its components exactly,
+    however many units it has. The paper reduces each layer to 100 components of 3,020 photographs.
+    Here, {count} components of {storrs.pictures.describe_reference()} keep from
+    {example.min():.0%} to {example.max():.0%} of the variance among the images in the layers of
+    {network}, and {example.median():.0%} in its median layer."""
 )
-if special.empty:
-    chapter.say("In this study, seven digits were enough for every layer, and none was constant.")
-else:
-    chapter.table(special, "The layers of this study for which seven digits were not enough.")
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# An RDM describes one instance of a network on one set of stimuli. Networks that are given by name
-# have the public PyTorch weights, not the MATLAB ones of the paper, and each twin is a single
-# random draw. The error bars of later chapters cover other subjects and other stimuli. They do not
-# cover another training run, another draw or other reference pictures.
+# An RDM describes one instance of a network on one set of images. The networks here have the public
+# PyTorch weights, not the MATLAB ones of the paper, and each twin is a single random draw. The
+# error bars of later chapters cover other subjects and other images. They do not cover another
+# training run, another draw or other reference images.
 #
 # ```{exercise}
 # :label: networks-reference-size
-# In the simulated layer, how much of the stimuli's variance do 5 components keep if they come from
-# 6, 20 or 60 reference images? And if they come from the stimuli themselves?
+# In the simulated layer, how much of the tested images' variance do 5 components keep if they come
+# from 6, 20 or 60 reference images? And if they come from the tested images themselves?
 # ```
 #
 # ```{solution-start} networks-reference-size
@@ -365,18 +348,19 @@ else:
 # ```
 
 # %%
-layer, total = gram_of(patterns), patterns[shown].var(axis=0).sum()
-sources = {f"{n} other images": slice(12, 12 + n) for n in (6, 20, 60)} | {"the stimuli": shown}
-variance = {name: layer.coordinates(shown, s, 5).var(axis=0).sum() for name, s in sources.items()}
-chapter.table(
-    (pd.Series(variance) / total).rename_axis("reference").to_frame("share kept"),
-    "The share of the simulated stimuli's variance that five components keep.",
-)
+sources = {f"{n} other images": patterns[reference][:n] for n in (6, 20, 60)}
+sources["the tested images"] = patterns[tested]
+variance = {
+    name: PCA(5, svd_solver="full").fit(images).transform(patterns[tested]).var(axis=0).sum()
+    for name, images in sources.items()
+}
+shares = pd.Series(variance, name="share kept") / patterns[tested].var(axis=0).sum()
+table(shares, "The share of the simulated images' variance that five components keep.")
 
 # %% [markdown]
 # Few reference images give axes that suit those images and little else. No axes can keep more than
-# the stimuli's own, but those say nothing about the dimensions along which natural images vary,
-# which is what the paper asks about.
+# the tested images' own. But those say nothing about the directions along which natural images
+# vary, which is what the paper asks about.
 #
 # ```{solution-end}
 # ```

@@ -17,37 +17,35 @@
 # # The procedure: reweighting, cross-validated twice
 #
 # A network might have the right features in the wrong proportions: too many units for texture, say,
-# and too few for faces. Its RDM would then match the brain's poorly, although a change of emphasis
-# is all that it lacks. {cite:t}`storrs2020` let the brain data choose that emphasis, and guard
-# against overfitting by testing on new subjects *and* new stimuli. This chapter builds their
-# procedure (Figure 2) on **simulated** data, in a few seconds.
+# and too few for faces. Its {term}`RDM` would then match the brain's poorly, although a change of
+# emphasis is all that it lacks. Can the brain data choose that emphasis, without the fit flattering
+# the network? This chapter builds the procedure of {cite:t}`storrs2020` (their Figure 2) on
+# **simulated** data, where we know the truth.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
 seed = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 from scipy.stats import spearmanr
 
-from rsa_utils.book.chapter import open_chapter
+from rsa_utils import LayeredModel, RDMs, Resampling, bootstrap_reweighting, reweight
+from rsa_utils.book import answer, figure, open_chapter, table
 from rsa_utils.plots.procedure import plot_fold, plot_two_levels
-from rsa_utils.rdms import LayeredModel, RDMs
-from rsa_utils.rsa.resampling import Resampling
-from rsa_utils.rsa.reweighting import bootstrap_reweighting, reweight
 
 chapter = open_chapter()
-rng = np.random.default_rng(chapter.study.seed)
+rng = np.random.default_rng(chapter.seed)
 
 # %% [markdown]
 # ## A layer becomes a set of small RDMs
 #
-# A layer can have a million units, far too many to weight one by one. The paper first reduces each
-# layer to its 100 principal components. Stimulus $i$ then has a position $x_{ik}$ on each component
-# $k$, and each component makes an RDM of its own:
+# A {term}`layer` can have a million units, far too many to weight one by one. The paper first
+# reduces each layer to its 100 {term}`principal components`. Stimulus $i$ then has a position
+# $x_{ik}$ on each component $k$, and each component makes an RDM of its own:
 #
 # $$d^{(k)}_{ij} = |x_{ik} - x_{jk}|$$
 #
@@ -76,16 +74,23 @@ model = LayeredModel("toy", ["early", "middle", "late"], raw_rdms, coordinates)
 # the drawn subjects and stimuli.
 
 # %%
-resample = Resampling(stimuli, subjects, folds=1, seed=chapter.study.seed)[0]
+resample = Resampling(stimuli, subjects, folds=1, seed=chapter.seed)[0]
+
 
 # %% tags=["hide-input"]
-chapter.figure(
+def roles(draw):
+    columns = {"item": draw.distinct + 1, "copies": draw.copies, "held out": draw.held_out[0]}
+    return pd.DataFrame(columns)
+
+
+figure(
     plot_fold(resample),
     "fold",
     "One fold of one resample of the simulated experiment. A repeated number is an item that was "
     "drawn more than once. Weights are fitted on the blue subjects and pairs, and scored on the "
     "orange ones.",
     alt="A column of subjects and a matrix of stimulus pairs, coloured by their role in the fold.",
+    numbers={"subjects": roles(resample.subjects), "stimuli": roles(resample.stimuli)},
 )
 
 # %% [markdown]
@@ -134,18 +139,22 @@ across = nnls(np.transpose([layer[train] for layer in layers]), target[train])[0
 prediction = (layers * across[:, None, None]).sum(axis=0)
 
 # %% tags=["hide-input"]
-chapter.figure(
+figure(
     plot_two_levels(model, within, across, target),
     "figure_2",
     "The two-level fit (after the paper's Figure 2), on simulated data. Under each RDM is the "
     "weight that this fold gave it. The truth uses the first component of the middle layer, and "
     "the second and fourth of the late one.",
     alt="Rows of component RDMs are summed into layer RDMs, and those into one prediction.",
+    numbers=pd.DataFrame(within, model.layers)
+    .rename(columns=lambda k: f"component {k + 1}")
+    .assign(layer=across),
 )
 
 # %% [markdown]
-# The score is the Spearman correlation on the test pairs, with each test subject in turn. The noise
-# ceiling is scored in just the same way, with the training subjects' mean standing in for a model.
+# The score is the {term}`Spearman correlation` on the test pairs, with each test subject in turn.
+# The {term}`noise ceiling` is scored in just the same way, with the training subjects' mean
+# standing in for a model.
 
 
 # %%
@@ -156,7 +165,8 @@ def score(rdm):
 
 library = reweight(brain, model, [resample], range(1), offset=False)
 found = [library.score.sel(layer="all", variant="fitted").item(), library.ceiling.values[0, 0]]
-np.testing.assert_allclose(found, [score(prediction), score(target)], atol=1e-12)
+compared = {"by hand": [score(prediction), score(target)], "library": found}
+table(pd.DataFrame(compared, ["fitted network", "lower ceiling"]), "The scores of this fold.", 6)
 
 # %% [markdown]
 # The library gives the same two numbers. That is the whole method. The paper repeats it for 200
@@ -174,44 +184,35 @@ np.testing.assert_allclose(found, [score(prediction), score(target)], atol=1e-12
 # | `fitted` | components, fitted weights | fitted |
 
 # %%
-result = bootstrap_reweighting(brain, model, bootstraps=200, folds=20, seed=chapter.study.seed)
+result = bootstrap_reweighting(brain, model, bootstraps=200, folds=20, seed=chapter.seed)
+means, bounds = result.score.mean("bootstrap"), result.ceiling.mean("bootstrap")
+table(means.to_pandas(), "Mean held-out scores on the simulated data.")
 
-# %% tags=["hide-input"]
-means, bounds = result.score.mean("bootstrap"), result.ceiling.mean("bootstrap").values
-chapter.table(means.to_pandas(), "Mean held-out scores on the simulated data.")
-raw, fitted = means.sel(layer="all", variant=["raw", "fitted"]).values
-chapter.say(
-    "Fitting within layers takes the whole toy network from {raw:.2f} to {fitted:.2f}, where the "
-    "noise ceiling is {lower:.2f} to {upper:.2f}.",
-    raw=raw,
-    fitted=fitted,
-    lower=bounds[0],
-    upper=bounds[1],
+# %% tags=["remove-input"]
+whole = means.sel(layer="all").to_series()
+answer(
+    t"""Fit the weights on some subjects and stimuli, and score them only on others. In this
+    simulation the brain uses three of a toy network's twelve components. As it is, the network
+    scores {whole.raw:.2f}. Reweighted, it scores {whole.fitted:.2f} on new subjects and new
+    stimuli, where the noise ceiling is {bounds[0]:.2f} to {bounds[1]:.2f}."""
 )
 
 # %% [markdown]
 # ## Two recipes
 #
-# The paper's brain RDMs are crossnobis distances, for which zero means "no difference". The
-# **literal** recipe follows the paper: Euclidean distances between activations, and no constant in
-# the fit. Correlation distances have no such zero, and for them the book uses an **adapted**
-# recipe:
+# The paper's brain RDMs are {term}`crossnobis distances <Crossnobis distance>`, for which zero
+# means "no difference". The **literal** recipe follows the paper: Euclidean distances between
+# activations, and no constant in the fit. {term}`Correlation distances <Correlation distance>` have
+# no such zero, and for them the book uses an **adapted** recipe:
 #
 # 1. The fit includes a free constant, the *offset*. Without it, the weights are spent on imitating
 #    the data's baseline.
 # 2. Each activation pattern is centred and scaled to unit length, as a correlation does.
-
-# %% tags=["remove-input"]
-if chapter.study.papers:
-    chapter.say(
-        """Both changes were chosen after a pilot analysis of the substitute data, so those data
-        are no independent test of them. The book therefore judges every claim
-        [under both recipes](recipe.ipynb)."""
-    )
-else:
-    chapter.say("In your study, `offset` sets the first, and the brain's `distance` the second.")
-
-# %% [markdown]
+#
+# Both changes were chosen after a pilot analysis of the substitute data, so those data are no
+# independent test of them. The book therefore judges the claims that rest on those data
+# [under both recipes](recipe.ipynb).
+#
 # ## What a fitted score does and does not show
 #
 # A high fitted score says that the brain's geometry can be *built from* the network's components.
@@ -241,7 +242,7 @@ rows = {
     name: [whole_fitted(rdms, offset) for name, rdms in data.items()]
     for name, offset in (("offset", True), ("no offset", False))
 }
-chapter.table(pd.DataFrame(rows, index=list(data)), "The fitted score on simulated data.")
+table(pd.DataFrame(rows, index=list(data)), "The fitted score on simulated data.")
 
 # %% [markdown]
 # The offset absorbs the constant exactly. Without one, the fit can only raise all distances by

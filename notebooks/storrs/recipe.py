@@ -16,9 +16,12 @@
 # %% [markdown]
 # # How much depends on the recipe?
 #
-# A reproduction on new data has choices to make that the original did not. This chapter changes two
-# of them and watches the conclusions: how the model's RDMs are made and fitted, and how uncertainty
-# is estimated. It runs in about ten seconds from stored scores.
+# A reproduction on new data has choices to make that the original did not. This book changed how a
+# network's {term}`RDMs <RDM>` are made and fitted, to suit the substitute data. How much do the
+# results of {cite:t}`storrs2020` depend on that choice? And do they depend on the paper's way of
+# estimating uncertainty?
+#
+# *The study must have a network, the 92 public images, and `recipe_comparison`.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -27,153 +30,177 @@ bootstraps = None
 folds = None
 overrides = {}
 
-# %% tags=["hide-cell"]
-from dataclasses import asdict
+# %% tags=["hide-input"]
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.storrs import introduce
-from rsa_utils.book.verdicts import correlations, layers, whole_networks
-from rsa_utils.experiments.rsa import brain
-from rsa_utils.experiments.rsa.storrs import load_recipes, load_scores, variance_recipes
+from rsa_utils import bootstrap_reweighting, corrected_variance, load_rdm_set
+from rsa_utils.book import answer, figure, open_chapter, say, table
 from rsa_utils.plots.model_scores import plot_reduction
-from rsa_utils.stats.bootstrap import corrected_variance
-from rsa_utils.stats.whole_networks import compare_variances
 
-chapter = open_chapter(
-    bootstraps="rsa.recipe_comparison.bootstraps", folds="rsa.recipe_comparison.folds"
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.networks": 1, "rsa.public_stimuli": 1, "rsa.recipe_comparison": 1},
+    reads=["score", "factor", "ceiling"],
+    bootstraps="rsa.recipe_comparison.bootstraps",
+    folds="rsa.recipe_comparison.folds",
 )
-recipes = load_recipes(chapter.study, chapter.results)
-
-# %% tags=["remove-input"]
-introduce(chapter, recipes[0])
-chapter.say("The comparisons rest on {sizes}.", sizes=str(chapter.study.rsa.recipe_comparison))
 
 # %% [markdown]
-# ## Literal against adapted
+# ## Two changes, one at a time
 #
-# The **literal** recipe is the paper's: Euclidean distances between activations, fitted with no
-# offset. The **adapted** one [adds an offset and normalises the patterns](procedure.ipynb), to suit
-# correlation distances. The adaptation was chosen after a pilot run of ResNet-18 on the substitute
-# data, in which it scored higher. That is a researcher's degree of freedom, and the remedy is to
-# show both.
+# The **literal** recipe is the paper's: Euclidean distances between a layer's activations, fitted
+# with no {term}`offset`. The **adapted** one makes [two changes](procedure.ipynb), to suit brain
+# data in {term}`correlation distances <Correlation distance>`. It *normalises* each activation
+# pattern, by centring it and scaling it to unit length. And it fits an offset.
+#
+# Here is each combination, for one network and the [four subjects that the book
+# carries](human_it.ipynb). The first row is the literal recipe, and the last the adapted one.
+
+# %%
+network = storrs.example
+four = load_rdm_set("kriegeskorte92")
+
+found = {}
+for normalised, offset in product([False, True], repeat=2):
+    model = storrs.representation(network, normalised=normalised)
+    fit = bootstrap_reweighting(four, model, bootstraps=30, folds=10, offset=offset)
+    found[normalised, offset] = fit.score.sel(layer="all").mean("bootstrap").to_series()
+
+found = pd.DataFrame(found).T.rename_axis(["normalised", "offset"])
+table(found[["raw", "fitted"]], f"The whole of {network} against four subjects: a small run.")
+
+# %% [markdown]
+# <!-- rests on -->
+# For this network, normalising does most for the raw score, and the offset matters only once
+# components are fitted.
+#
+# ## Every network under both recipes
+#
+# The adaptation was chosen after a pilot run of ResNet-18 on the substitute data, in which it
+# scored higher. A choice made after seeing the data can flatter the result, and the remedy is to
+# show both. So the study also stores the literal recipe for every network. Here are its first two
+# {term}`bootstrap` resamples for one of them, computed now and read from the stored run.
+
+# %%
+# %%needs_download
+options = storrs.options | {"offset": False, "folds": storrs.recipes["literal"].sizes.folds}
+model = storrs.representation(network, normalised=False)
+live = bootstrap_reweighting(storrs.brain, model, bootstraps=2, **options)
+
+stored = storrs.scores["literal"].whole.sel(network=network, training="trained", drop=True)[:2]
+check = {"live": live.score.sel(layer="all", variant=stored.variant, drop=True), "stored": stored}
+table(xr.Dataset(check), f"The whole of {network}, under the literal recipe.")
+
+# %%
+means = storrs.by_recipe(lambda scores: scores.whole.mean("bootstrap").rename("score"))
+ceilings = storrs.by_recipe(lambda scores: scores.ceiling.mean("bootstrap"))
+
+averages = pd.concat({name: each.mean("network").to_pandas() for name, each in means.items()})
+averages = averages.rename(columns={"pca": "reduced"}).rename_axis(["recipe", "training"])
+table(averages, "Whole-network scores, averaged over networks.")
 
 # %% tags=["hide-input"]
-if recipes[0].reweightable:
-    chapter.figure(
-        plot_reduction({f"{scores.recipe} recipe": scores for scores in recipes}),
-        "recipes",
-        "The same models and brain data under each recipe. The grey band is the noise ceiling.",
-        alt="A panel for each recipe, with a line for each model from raw to fitted.",
-    )
-means = {scores.recipe: scores.whole.mean(["bootstrap", "model"]).to_pandas() for scores in recipes}
-chapter.table(
-    pd.concat(means, names=["recipe"]).dropna(how="all").rename(columns={"pca": "reduced"}),
-    "Whole-network scores, averaged over models.",
+sizes = "; ".join(f"{name}: {recipe.sizes}" for name, recipe in storrs.recipes.items())
+figure(
+    plot_reduction({f"{name} recipe": (means[name], ceilings[name].values) for name in means}),
+    "recipes",
+    f"Whole networks' mean rank correlations with the same brain data ({storrs.brain_name}) under "
+    f"each recipe ({sizes}). The grey band is the noise ceiling.",
+    alt="A panel for each recipe, with a line for each network from raw to fitted.",
+    numbers={name: {"scores": means[name], "ceiling": ceilings[name]} for name in means},
 )
-
-# %% tags=["remove-input"]
-rules = (
-    layers.training_claims,
-    layers.reweighting_claims,
-    correlations.depth_claims,
-    whole_networks.fitting_claims,
-    whole_networks.reduction_claims,
-    correlations.twin_claims,
-    correlations.metric_claims,
-)
-if len(recipes) == 2 and chapter.study.papers:
-    claims = pd.DataFrame(asdict(c) for scores in recipes for rule in rules for c in rule(scores))
-    verdicts = claims.pivot(index=["figure", "claim"], columns="recipe", values="verdict")
-    changed = verdicts[verdicts.adapted != verdicts.literal]
-    chapter.say(
-        "Of the {all} claims in the preceding chapters, {count} get another verdict when the "
-        "recipe changes.",
-        all=len(verdicts),
-        count=len(changed),
-    )
-    if len(changed):
-        chapter.table(changed, "The claims whose verdict depends on the recipe.")
 
 # %% [markdown]
+# The earlier chapters judged every claim under both recipes. These are the claims on which the two
+# disagree.
+#
+# <!-- by recipe -->
+#
 # ## A bootstrap that counts noise three times
 #
 # Resampling subjects shows how the result would vary with new people. It also resamples the
-# measurement noise in their RDMs, and so does resampling stimuli. Resampling both counts that noise
-# once for each factor and once more for their combination {cite:p}`schutt2023`:
+# measurement noise in their RDMs, and so does resampling images. Resampling both, as the paper
+# does, counts that noise once for each factor and once more for their combination
+# {cite:p}`schutt2023`. With $v$ for the variance that a bootstrap finds, and $\sigma^2$ for the
+# true parts:
 #
 # $$v_\text{subjects} = \sigma^2_\text{subjects} + \sigma^2_\text{noise} \qquad
-# v_\text{stimuli} = \sigma^2_\text{stimuli} + \sigma^2_\text{noise}$$
+# v_\text{images} = \sigma^2_\text{images} + \sigma^2_\text{noise}$$
 #
-# $$v_\text{both} = \sigma^2_\text{subjects} + \sigma^2_\text{stimuli} + 3\,\sigma^2_\text{noise}$$
+# $$v_\text{both} = \sigma^2_\text{subjects} + \sigma^2_\text{images} + 3\,\sigma^2_\text{noise}$$
 #
 # Three equations give the three parts, and the variance that we want is their plain sum:
-# $2(v_\text{subjects} + v_\text{stimuli}) - v_\text{both}$. The mean of a simulated table of pure
-# noise, whose true variance we know, shows the problem and the cure.
+# $2(v_\text{subjects} + v_\text{images}) - v_\text{both}$. To see the problem and the cure, take
+# the mean of a **simulated** table of pure noise, whose true variance we know.
 
 # %%
-rng = np.random.default_rng(chapter.study.seed)
-table = rng.normal(size=(30, 40))  # subjects by stimuli: the mean's true variance is 1 / 1200
-by_subject, by_stimulus = (rng.multinomial(n, [1 / n] * n, 20_000) / n for n in table.shape)
+rng = np.random.default_rng(storrs.seed)
+noise = rng.normal(size=(30, 40))  # subjects by images
+by_subject, by_image = (rng.multinomial(n, [1 / n] * n, 20_000) / n for n in noise.shape)
 
-draws = {
-    "both": ((by_subject @ table) * by_stimulus).sum(axis=1),
-    "subjects": by_subject @ table.mean(axis=1),
-    "stimuli": by_stimulus @ table.mean(axis=0),
-}
-toy = {name: xr.DataArray(values, dims="bootstrap") for name, values in draws.items()}
-corrected = float(corrected_variance(**toy, sizes=table.shape))
+v_both = ((by_subject @ noise) * by_image).sum(axis=1).var()
+v_subjects = (by_subject @ noise.mean(axis=1)).var()
+v_images = (by_image @ noise.mean(axis=0)).var()
+
+variances = pd.Series({"both resampled": v_both, "corrected": 2 * (v_subjects + v_images) - v_both})
+table((variances * noise.size).rename("times the true variance"), "The simulated table's mean.", 1)
+
+# %% [markdown]
+# The study stores all three bootstraps of the trained networks. `corrected_variance` applies that
+# formula, with a factor for small samples, and keeps the result between the variances from one
+# factor and from both. We apply it to the quantities that the paper tests.
+
+
+# %%
+def quantities(scores):
+    mean = scores.whole.sel(training="trained", drop=True).mean("network")
+    raw, fitted = (mean.sel(variant=variant, drop=True) for variant in ("raw", "fitted"))
+    found = {"raw": raw, "fitted": fitted, "fitted − raw": fitted - raw}
+    return xr.Dataset(found | {"ceiling − fitted": scores.lower - fitted}).to_dataarray("quantity")
+
+
+draws = {factor: quantities(scores) for factor, scores in storrs.by_factor.items()}
+brain = storrs.ceilings[storrs.brain_name]
+corrected = corrected_variance(**draws, sizes=(brain.sizes["subject"], int(brain.stimuli)))
+
+errors = xr.Dataset(draws).std("bootstrap", ddof=1).assign(corrected=corrected**0.5).to_dataframe()
+table(errors, "Standard errors for the mean network, by what is resampled, and corrected.", 4)
 
 # %% tags=["remove-input"]
-chapter.say(
-    "Resampling both factors gives {both:.1f} times the true variance, and the correction "
-    "{corrected:.1f} times. The library adds a small-sample factor, and keeps the result between "
-    "the single-factor and the two-factor variances.",
-    both=draws["both"].var() * table.size,
-    corrected=corrected * table.size,
+outcomes = [
+    t"{averages.raw[name, 'trained']:.2f} raw and {averages.fitted[name, 'trained']:.2f} fitted"
+    for name in (storrs.recipe.name, "literal")
+]
+answer(
+    t"""Against the same brain data ({storrs.brain_name}), the mean trained network scores
+    {outcomes[0]} under this study's own recipe, the {storrs.recipe.name} one. Under the paper's
+    literal recipe it scores {outcomes[1]}. The paper's bootstrap gives the fitted score a standard
+    error of {errors.both.fitted:.3f}. Corrected for noise that is counted three times, that is
+    {errors.corrected.fitted:.3f}."""
 )
-
-# %% tags=["hide-input"]
-sets = [load_scores(chapter.study, chapter.results, r) for r in variance_recipes(chapter.study)]
-ceiling = chapter.results(brain.stages(chapter.study))[-1]
-if sets[0].reweightable:
-    errors = compare_variances(*sets, (ceiling.sizes["subject"], int(ceiling.stimuli)))
-    errors["z, paper's"] = errors.estimate / errors.both
-    errors["z, corrected"] = errors.estimate / errors.corrected
-    chapter.table(
-        errors,
-        "Standard errors for the mean trained model, from resampling subjects, stimuli or both "
-        "(the paper's way), and corrected. z is the estimate over its standard error.",
-    )
-    ratio = errors.corrected / errors.both
-    chapter.say(
-        "On these data the correction shrinks the standard errors by at most {most:.1%}."
-        if ratio.min() < 0.9995
-        else "On these data the correction changes nothing: the two single-factor variances leave "
-        "no excess to put down to noise.",
-        most=1 - ratio.min(),
-    )
-else:
-    chapter.left_out("The table of standard errors", "no model in this study has components")
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# An inflated variance is cautious when you claim a difference. It is the opposite of cautious when
-# you claim that a model *cannot be told* from the ceiling, and it widens the margin of the
-# equivalence test too. The correction matters most where measurement noise, rather than the choice
-# of stimuli, dominates.
+# <!-- rests on -->
+# The recipe matters. The adapted one scores higher on average, and its trained, fitted networks lie
+# much closer together. So a finding that holds under only one recipe is partly a finding about that
+# recipe. The correction to the bootstrap matters little here: resampling both factors gives hardly
+# more variance than the two single factors together, so there is no excess to put down to noise.
 #
-# The three variances are themselves estimates. Each also holds some noise from the random choice of
-# folds, which shrinks with their number and is not removed here. With few resamples, the bounds on
-# the correction do much of the work.
+# An inflated variance is cautious when you claim a difference. It is the opposite of cautious when
+# you claim that a model *cannot be told* from the {term}`noise ceiling`. The three variances are
+# themselves estimates, and each also holds some noise from the random choice of folds. With few
+# resamples, the limits on the correction do much of the work. The book's verdicts use the
+# uncorrected bootstrap, as the paper does.
 #
 # ```{exercise}
 # :label: recipe-real-effects
-# Give the simulated table real differences among its subjects and among its stimuli, each as large
+# Give the simulated table real differences among its subjects and among its images, each as large
 # as the noise. How far off is the uncorrected variance now?
 # ```
 #
@@ -182,14 +209,15 @@ else:
 # ```
 
 # %%
-varied = table + rng.normal(size=(30, 1)) + rng.normal(size=(1, 40))
-true_variance = 1 / 30 + 1 / 40 + 1 / table.size
-both = ((by_subject @ varied) * by_stimulus).sum(axis=1).var()
-chapter.say("It is {ratio:.1f} times the true variance.", ratio=both / true_variance)
+rows, columns = noise.shape
+varied = noise + rng.normal(size=(rows, 1)) + rng.normal(size=(1, columns))
+true_variance = 1 / rows + 1 / columns + 1 / noise.size
+ratio = ((by_subject @ varied) * by_image).sum(axis=1).var() / true_variance
+say(t"It is {ratio:.1f} times the true variance.")
 
 # %% [markdown]
-# Noise averages out over all 1,200 cells, but a subject's own level averages out over only 30.
-# Counting the small part three times then hardly matters.
+# Noise averages out over all the cells, but a subject's own level averages out only over the
+# subjects. Counting the small part three times then hardly matters.
 #
 # ```{solution-end}
 # ```

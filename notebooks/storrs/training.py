@@ -16,11 +16,12 @@
 # %% [markdown]
 # # Does training help?
 #
-# A convolutional network with random weights is not a blank slate. It still pools over space, layer
-# after layer, so it responds alike to images with a similar layout. How much does learning to
-# recognise objects add? {cite:t}`storrs2020` found surprisingly little: in their Figure 3, only
-# five of nine networks have any layer that is significantly better trained than untrained. This
-# chapter runs in seconds from stored scores.
+# A convolutional network with random weights is not a blank slate. It still pools over space,
+# {term}`layer` after layer, so it responds alike to images with a similar layout. How much closer
+# to the brain does a layer come when the network learns to recognise objects? Surprisingly little,
+# say {cite:t}`storrs2020` in their Figure 3.
+#
+# *The study must have a network, its untrained twin, and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -29,97 +30,234 @@ bootstraps = None
 folds = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.stats import spearmanr
 
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.storrs import introduce, judge_recipes
-from rsa_utils.book.verdicts.layers import training_claims
-from rsa_utils.experiments.rsa.storrs import load_recipes
+from rsa_utils import (
+    bootstrap_reweighting,
+    compare_rdms,
+    condense,
+    interval,
+    load_rdm_set,
+    p_greater,
+)
+from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
 from rsa_utils.plots.layer_scores import plot_layer_scores
-from rsa_utils.stats.bootstrap import p_greater
-from rsa_utils.stats.layers import summarise_layers
+from rsa_utils.stats.intervals import bonferroni
 
-chapter = open_chapter(bootstraps="rsa.bootstraps", folds="rsa.folds")
-recipes = load_recipes(chapter.study, chapter.results)
-scores = recipes[0]
-
-# %% tags=["remove-input"]
-introduce(chapter, scores)
+storrs = open_chapter(
+    "rsa",
+    needs={"rsa.networks": 1, "rsa.untrained": 1, "rsa.public_stimuli": 1},
+    reads=["score"],
+    bootstraps="rsa.bootstraps",
+    folds="rsa.folds",
+)
+scores = storrs.scores[storrs.recipe.name]
 
 # %% [markdown]
-# ## The comparison
+# ## One network and its twin
 #
-# Each network meets its [untrained twin](networks.ipynb), which has the same architecture and
-# random weights. Nothing is fitted here: a layer's score is that of its raw RDM.
-#
-# The twins are scored on the same resamples, so the test looks at their difference in each. Here it
-# is on simulated scores whose spread is mostly luck that the two share:
+# The control for training is an {term}`untrained twin`: the same architecture, with random weights.
+# Nothing is fitted in this chapter. A layer's {term}`raw score` is the {term}`Spearman correlation`
+# of its {term}`RDM` with a subject's, averaged over subjects. Here it is for each layer of one
+# network, against the [four subjects that the book carries](human_it.ipynb).
 
 # %%
-rng = np.random.default_rng(chapter.study.seed)
-luck = scores.lower - scores.lower.mean()  # one value for each resample
-toy_untrained = 0.10 + luck + rng.normal(scale=0.01, size=len(luck))
-toy_trained = 0.13 + luck + rng.normal(scale=0.01, size=len(luck))
+network = storrs.example
+model, twin = (storrs.representation(network, each) for each in ("trained", "untrained"))
+four = load_rdm_set("kriegeskorte92")
 
-by_hand = (np.sum(toy_trained.values <= toy_untrained.values) + 1) / (len(luck) + 1)
-np.testing.assert_allclose(p_greater(toy_trained, toy_untrained), by_hand)
-float(by_hand)
+by_hand = [
+    np.mean([spearmanr(layer, subject).statistic for subject in condense(four)])
+    for layer in condense(model.rdms)
+]
+found = {
+    "trained, by hand": by_hand,
+    "trained, library": compare_rdms(model.rdms, four).mean(axis=1),
+    "untrained, library": compare_rdms(twin.rdms, four).mean(axis=1),
+}
+table(pd.DataFrame(found, model.layers), f"The raw layers of {network}, against four subjects.")
 
 # %% [markdown]
-# ## Every layer, trained and untrained
+# Those scores have no error bars. The study gets them from the [paper's procedure](procedure.ipynb)
+# on its own subjects. In each {term}`bootstrap` *resample* it draws subjects and images afresh, and
+# scores every layer. Two resamples, computed here, should match the first two that are stored.
+
+
+# %%
+def raw_layers(scores, training="trained"):
+    """Every network's raw layers: (bootstrap, layer)."""
+    return scores.layers.sel(training=training, variant="raw", drop=True)
+
+
+trained, untrained = raw_layers(scores), raw_layers(scores, "untrained")
+
+# %%
+# %%needs_download
+live = bootstrap_reweighting(storrs.brain, model, bootstraps=2, **storrs.options)
+check = {
+    "live": live.score.sel(variant="raw", layer=list(model.layers)).mean("bootstrap"),
+    "stored": trained.groupby("network")[network][:2].mean("bootstrap"),
+}
+table(pd.DataFrame(check, model.layers), f"The raw layers of {network}, over two resamples.")
+
+# %% [markdown]
+# ## Every layer of every network
+#
+# The stored run makes that call for each network and each twin. The paper's test subtracts two
+# scores within each resample, and its p-value is the share of resamples in which the difference is
+# not positive. It asks two things of each layer: is it better when trained, and is it below the
+# lower bound of the {term}`noise ceiling`?
+
+# %%
+layers = xr.Dataset(
+    {
+        "trained": trained.mean("bootstrap"),
+        "sd: trained": trained.std("bootstrap"),
+        "untrained": untrained.mean("bootstrap"),
+        "sd: untrained": untrained.std("bootstrap"),
+        "better": p_greater(trained, untrained) < 0.05,
+        "at ceiling": p_greater(scores.lower, trained) >= 0.05,
+    }
+).to_dataframe()
+ceiling = scores.ceiling.mean("bootstrap")
 
 # %% tags=["hide-input"]
-if scores.twins:
-    chapter.figure(
-        plot_layer_scores(scores.twins, "training"),
-        "figure_3",
-        "Raw layers against the brain data, trained (blue) and untrained (grey), after the paper's "
-        "Figure 3. Lines are means over resamples and bands are standard deviations. Tests are "
-        "one-tailed and uncorrected.",
-        alt="A panel for each network, with trained and untrained scores by depth.",
-    )
-    table = summarise_layers(scores.twins, "raw")
-    names = {
-        "layers": "layers",
-        "significantly_higher": "better when trained",
-        "best_layer": "best layer",
-        "depth": "its relative depth",
-        "best_score": "its score",
-        "last_score": "output layer",
-        "at_ceiling": "not below ceiling",
-    }
-    chapter.table(table[list(names)].rename(columns=names), "Trained raw layers, by network.", 2)
-    chapter.say(
-        """Training significantly improves {better} of the {layers} layers (networks that have any:
-        {helped}). The best layer of all scores {score:.3f}, and lies at {depth:.0%} of the depth of
-        {best}.""",
-        better=table.significantly_higher.sum(),
-        layers=table.layers.sum(),
-        helped=list(table.index[table.significantly_higher > 0]),
-        depth=table.depth[table.best_score.idxmax()],
-        best=table.best_score.idxmax(),
-        score=table.best_score.max(),
-    )
-else:
-    chapter.left_out("Figure 3", "this study has no untrained twins")
-judge_recipes(chapter, recipes, training_claims)
+figure(
+    plot_layer_scores(layers, ("untrained", "trained"), ceiling.values),
+    "figure_3",
+    f"Raw layers, trained (blue) and untrained (grey), after the paper's Figure 3. Data: "
+    f"{storrs.brain_name}; {storrs.recipe.name} recipe. Lines are mean rank correlations over "
+    "resamples, and bands are standard deviations. The marks are one-tailed tests at p < 0.05, "
+    "uncorrected.",
+    alt="A panel for each network, with trained and untrained scores by depth.",
+    numbers={"layers": layers, "ceiling": ceiling},
+)
+
+# %%
+counted = {
+    "layers": 1,
+    "trained significantly higher": layers.better,
+    "twin higher": layers.untrained > layers.trained,
+    "twin significantly higher": (p_greater(untrained, trained) < 0.05).to_series(),
+}
+counts = pd.DataFrame(counted).groupby(layers.network, sort=False).sum()
+total = counts.sum()
+table(counts, "How many raw layers favour the trained network, and how many its twin.")
+
+# %% tags=["remove-input"]
+say(
+    t"""The comparison can go either way. In {total["twin higher"]} of the {total.layers} layers,
+    the *untrained* twin has the higher mean score, and in {total["twin significantly higher"]}
+    significantly so."""
+)
+
+# %% [markdown]
+# ## The paper's claims
+#
+# Each claim becomes a small function of the scores, which returns an estimate with its 95%
+# interval. `by_recipe` applies it under both the paper's *literal* recipe and the
+# [*adapted* one](procedure.ipynb).
+#
+# **Does training improve any layer?** Among so many layers, some would pass a test by chance. So
+# `bonferroni` widens the intervals until all of them hold at once.
+
+
+# %%
+def gain(scores):
+    return raw_layers(scores) - raw_layers(scores, "untrained")
+
+
+judge("storrs-3-training", storrs.by_recipe(lambda s: bonferroni(interval(gain(s)))), storrs.data)
+
+# %% [markdown]
+# **Is MobileNet the only network in which most layers gain?** Most layers gain if the median layer
+# does. So MobileNet's median gain should be above zero, and every other network's should be below a
+# margin that is too small to matter.
+
+
+# %%
+def only_mobilenet(scores):
+    median = gain(scores).groupby("network").median()
+    room = published("storrs-3-mobilenet").margin - median
+    found = bonferroni(interval(median.where(median.network == "MobileNet-v2", room)))
+    return found if "MobileNet-v2" in found.index else found[:0]
+
+
+judge("storrs-3-mobilenet", storrs.by_recipe(only_mobilenet), storrs.data)
+
+# %% [markdown]
+# **What shape has the curve?** The paper finds it flat when untrained. When trained, it peaks at a
+# half to three quarters of the depth, and falls at the output. These claims are about networks in
+# general, so `over="network"` averages them and adds their variation to the interval.
+
+
+# %%
+def unevenness(scores):
+    spread = scores.layers.sel(variant="raw").groupby("network").std()
+    return interval(spread.sel(training="trained") - spread.sel(training="untrained"), "network")
+
+
+def peak(scores):
+    networks = raw_layers(scores).swap_dims(layer="depth").groupby("network")
+    return interval(networks.map(lambda own: own.idxmax("depth")), over="network").clip(0, 1)
+
+
+def decline(scores):
+    networks = raw_layers(scores).groupby("network")
+    last_step = networks.map(lambda own: (own.shift(layer=1) - own).isel(layer=-1, drop=True))
+    return interval(last_step, over="network")
+
+
+judge("storrs-3-untrained-flat", storrs.by_recipe(unevenness), storrs.data)
+judge("storrs-3-peak", storrs.by_recipe(peak), storrs.data)
+judge("storrs-3-decline", storrs.by_recipe(decline), storrs.data)
+
+# %% [markdown]
+# **Does any layer reach the ceiling?** If the best layer of each resample is below it, all are.
+
+# %%
+shortfall = storrs.by_recipe(lambda s: interval(s.lower - raw_layers(s).max("layer")))
+judge("storrs-3-below-ceiling", shortfall, storrs.data)
+
+# %% tags=["remove-input"]
+best = layers.loc[layers.trained.idxmax()]
+answer(
+    t"""The paper finds a layer that is significantly better trained than untrained in 5 of 9
+    networks. Here ({storrs.brain_name}; {storrs.recipe.name} recipe) there is one in
+    {(counts["trained significantly higher"] > 0).sum()} of {len(counts)}, and such layers are
+    {layers.better.sum()} of all {total.layers}. In {total["twin higher"]} layers the untrained twin
+    has the higher mean score. The best trained layer lies at {best.depth:.0%} of the depth of
+    {best.network}. It scores {best.trained:.2f}, where the lower noise ceiling is
+    {ceiling[0]:.2f}."""
+)
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# Where training helps the later layers and not the first, the gain cannot come from architecture,
-# which the twins share. It must come from what those layers have learned. The paper puts the drop
-# at the output down to the task: a layer that is pushed to name one class out of 1,000 has little
-# use for graded similarity.
+# <!-- rests on storrs-3-training (adapted): replicates; storrs-3-mobilenet: inconclusive;
+# storrs-3-training (literal): inconclusive; storrs-3-peak: inconclusive;
+# storrs-3-below-ceiling: replicates -->
+# Under the adapted recipe, training helps some layers. It helps most of MobileNet's, as in the
+# paper. But most of VGG-16's pass the paper's test too, so we cannot confirm that MobileNet is
+# alone. Under the literal recipe, no single layer survives the correction. No raw layer reaches the
+# ceiling under either. The best layers tend to come later than the paper's, but these few networks
+# cannot rule out its range. One result has no counterpart in the paper: **most raw layers score
+# higher untrained**, including all of DenseNet-201's and nearly all of ResNet-50's. This chapter
+# does not explain why.
 #
-# Each twin is a single random draw, and the error bands do not include the variation between draws.
-# The tests are not corrected for the number of layers, so a lone star means little.
+# Where training helps a layer, the gain cannot come from architecture, which the twin shares. The
+# paper puts the drop at the output down to the task: a layer that is pushed to name one class out
+# of 1,000 has little use for graded similarity. But each twin is a single random draw, and no
+# interval here includes the variation between draws.
 #
 # ```{exercise}
 # :label: training-correction
-# How many layers are still significantly better when trained, after a Bonferroni correction for the
-# number of layers in their network? What limits that test?
+# How many layers are still significantly better when trained, if each p-value must be below 0.05
+# divided by the number of layers in its network? What limits that test?
 # ```
 #
 # ```{solution-start} training-correction
@@ -127,15 +265,14 @@ judge_recipes(chapter, recipes, training_claims)
 # ```
 
 # %%
-for name, model in scores.twins.items():
-    p = p_greater(model.layers("raw"), model.layers("raw", "untrained"))
-    counts = {"plain": int((p < 0.05).sum()), "corrected": int((p < 0.05 / len(p)).sum())}
-    chapter.say("{name}: {plain} layers before, and {corrected} after.", name=name, **counts)
+p = p_greater(trained, untrained).to_series()
+passed = {"plain": p < 0.05, "corrected": p < 0.05 / layers.network.map(counts.layers)}
+table(pd.DataFrame(passed).groupby(layers.network).sum(), "Layers that are better when trained.")
 
 # %% [markdown]
-# A bootstrap p-value moves in steps of one over the number of resamples. Once the threshold falls
-# below one step, the test only asks whether *no* resample went the other way, and needs more of
-# them. Bonferroni is also strict here, because neighbouring layers are far from independent.
+# With n resamples, a p-value cannot fall below 1 / (n + 1). In a network with many layers the
+# corrected threshold is lower than that, and no layer can pass. This is why `bonferroni` stretches
+# the 95% interval instead of counting resamples in the far tail.
 #
 # ```{solution-end}
 # ```
