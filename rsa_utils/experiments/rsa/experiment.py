@@ -154,7 +154,8 @@ class RSAExperiment(Experiment):
     ) -> LayeredModel:
         """A network's layer RDMs and components, by default at the distance of the brain's."""
         normalised = self.recipe.normalised if normalised is None else normalised
-        return stored_model(*self.results([self._extraction(network, training)]), normalised)
+        (stored,) = self.results([self._extraction(network, training)])
+        return stored_model(stored, normalised)
 
     def extraction(self, network: str, training: str = "trained") -> xr.Dataset:
         """The same at both distances, with the `precision` that each layer needed."""
