@@ -17,147 +17,162 @@
 # # Two sets of images
 #
 # Recognising an object is easy to fake. If every car is photographed from the side on a road, a
-# program that detects asphalt will pass the test. {cite:t}`yamins2014` closed such shortcuts by
-# rendering 3-D objects in random poses on unrelated photographs. They used two sets: a *test* set
-# to measure models and neurons, and a *screening* set to build their model. Their meshes are not
-# public, so this chapter renders a **substitute** for each. It runs in a few seconds.
+# program that detects asphalt will pass the test. What must a set of images be like, so that a good
+# score on it means that the object was recognised?
+#
+# The study needs an `encoding.search` section.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
 seed = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from scipy.stats import f_oneway
 
-from rsa_utils.data.rendering.raster import nearest_triangles
+from rsa_utils import decode, gram_matrix, held_out_splits
+from rsa_utils.book import answer, figure, open_chapter, say, table
 from rsa_utils.data.rendering.render import render_scenes
-from rsa_utils.data.rendering.scenes import VARIATIONS, draw_scenes
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.experiments.search.rendered_decoding import brightness_stage
-from rsa_utils.plots.images import plot_montage
+from rsa_utils.data.rendering.scenes import draw_scenes
+from rsa_utils.plots import plot_montage
+from rsa_utils.stats.paired import split_interval
 
-chapter = open_chapter()
+search = open_chapter("search", needs={"encoding.search": 1}, reads=["brightness"])
 
 # %% [markdown]
 # ## The test set
 #
-# An image is one row of a table, drawn from the seed. Nothing in the row but the object's name
-# depends on the object.
+# {cite:t}`yamins2014` rendered 3-D objects in random poses on unrelated photographs. Their 3-D
+# models are not public, so this book renders a **substitute** with the same eight categories. Each
+# image starts as one row of a table, drawn from the seed: an object, its pose, and a background.
 
 # %%
-scenes = draw_scenes("test", seed=chapter.study.seed)
-chapter.table(
-    pd.crosstab(scenes["variation"], scenes["category"], margins=True).iloc[[1, 2, 0, 3]],
-    "Images in the whole test set. Each category has eight objects.",
-)
-
-# %% tags=["hide-input"]
-with chapter.needs_download("The figure of the test objects"):
-    resting = scenes.query("variation == 'low' and view == 0")
-    chapter.figure(
-        plot_montage(render_scenes("test", resting, size=128), columns=8),
-        "test_objects",
-        "The 64 test objects at low variation, a category in each row. Only the background varies "
-        "at this level.",
-        alt="A grid of dark grey objects, upright and facing left, on round grey photographs.",
-    )
+scenes = draw_scenes("test", seed=search.seed)
+scenes[["category", "object", "variation", "yaw", "scale", "x", "y", "photo"]].iloc[::1200].round(2)
 
 # %% [markdown]
-# Three *levels of variation* make the task harder. Within a level, each pose variable is uniform
-# over the range below. Turns and sizes follow the published table of the paper's images. Shifts
-# keep its proportions, at a size that leaves most of each object inside the window.
+# The renderer turns rows into pictures. An object is a list of triangles. For each pixel it finds
+# the nearest triangle and shades it by its angle to the light. It does so at 3 × 3 points within
+# the pixel and averages, because jagged edges are a cue that no real object offers.
+
+# %%
+# %%needs_download
+resting = render_scenes("test", scenes.query("variation == 'low' and view == 0"), size=128)
 
 # %% tags=["hide-input"]
-levels = ["low", "medium", "high"]
-chapter.table(
-    pd.DataFrame({level: vars(VARIATIONS[level]) for level in levels}).T.set_axis(
-        ["Turn about each axis (± degrees)", "Size (× or ÷)", "Vertical shift (± widths)"], axis=1
-    ),
-    "The three levels. Horizontal shifts are half as large as vertical ones.",
+# %%needs_download
+figure(
+    plot_montage(resting, columns=8),
+    "test_objects",
+    f"The {len(resting)} test objects at low variation, a category in each row. Only the "
+    "background varies at this level.",
+    alt="A grid of dark grey objects, upright and facing left, on round grey photographs.",
+    numbers=None,
+)
+
+# %% [markdown]
+# Three *levels of variation* make the task harder, by turning, resizing and moving the object more.
+# Turns and sizes follow the published table of the paper's images. Shifts keep its proportions, at
+# a size that leaves most of each object inside the window.
+
+# %%
+levels = scenes.groupby("variation", sort=False).agg(
+    images=("view", "size"), turn=("yaw", "max"), size=("scale", "max"), shift=("y", "max")
+)
+table(
+    levels,
+    "The images at each level, with the largest turn (degrees, about each axis), factor of size, "
+    "and vertical shift (image widths). Horizontal shifts are half as large.",
     digits=2,
 )
-with chapter.needs_download("The figure of the three levels"):
-    horse = scenes.query("object == 'Horse' and view < 8")
-    chapter.figure(
-        plot_montage(render_scenes("test", horse, size=128), columns=8),
-        "variation_levels",
-        "One object at low, medium and high variation, from the top row down.",
-        alt="Three rows of a horse on photographs: still, then tilted, then tumbling and moved.",
-    )
-
-# %% [markdown]
-# ## How an image is drawn
-#
-# A mesh is a list of triangles. For each pixel, the renderer finds the nearest triangle that covers
-# it, and shades that triangle by its angle to the light. Asking only at the pixel's centre gives
-# jagged edges, which are a cue that no real object offers. So it asks at 3 × 3 points and averages.
-# One triangle shows the gain: its true area is 0.125 of the frame.
 
 # %%
-triangle = np.array([[[-0.31, -0.2, 0], [0.19, -0.2, 0], [0.1, 0.3, 0]]])
+# %%needs_download
+horses = render_scenes("test", scenes.query("object == 'Horse' and view < 8"), size=128)
 
-
-def coverage(samples, size=8):
-    covered = nearest_triangles(triangle, size * samples) >= 0
-    return covered.reshape(size, samples, size, samples).mean(axis=(1, 3))
-
-
-exact = coverage(100)
-np.testing.assert_allclose(exact.mean(), 0.125, atol=1e-3)
-for n in (1, 3):
-    print(f"largest error with {n} × {n}: {np.abs(coverage(n) - exact).max():.2f}")
+# %% tags=["hide-input"]
+# %%needs_download
+figure(
+    plot_montage(horses, columns=8),
+    "variation_levels",
+    "One object at low, medium and high variation, from the top row down.",
+    alt="Three rows of a horse on photographs: still, then tilted, then tumbling and moved.",
+    numbers=None,
+)
 
 # %% [markdown]
 # ## No shortcut through brightness
 #
-# The meshes come from different artists, and some are painted much lighter than others. A large
-# dark object also darkens its whole image. Either would let a light meter name the category. The
-# renderer therefore gives every view of every object the same mean brightness, does the same for
-# the backgrounds, and finally shifts each whole image to one mean.
+# The objects come from different artists, and some are painted much lighter than others. A large
+# dark object also darkens its whole image. Either would let a light meter name the category. So the
+# renderer gives every object and every background the same mean brightness, and finally shifts each
+# whole image to one mean. The stored run measured every high-variation image that the models see.
+# Its first horses are the bottom row above.
+
+# %%
+brightness = 255 * search.brightness
+
+# %%
+# %%needs_download
+stored = brightness.values[brightness["object"] == "Horse"]
+both = {"rendered here": horses[-8:].mean(axis=(1, 2))[:4], "stored": stored[:4]}
+table(pd.DataFrame(both), "Mean grey level of four images, from 0 (black) to 255 (white).")
+
+# %% [markdown]
+# Can anything be read from what is left? Train a classifier to name the category from brightness
+# alone, and test it on images that it has not seen. This is {term}`decoding <Decoding>`.
+
+# %%
+category = brightness["category"].values
+splits = held_out_splits(len(category), seed=search.seed, strata=brightness["object"].values)
+light_meter = decode(gram_matrix(brightness.values[:, None]), category, splits)
+found, chance = split_interval(light_meter.accuracy).iloc[0], 1 / len(set(category))
 
 # %% tags=["hide-input"]
-(measured,) = chapter.results([brightness_stage(chapter.study)])
-brightness = 255 * measured["brightness"].to_series()
-by_category = brightness.groupby(measured["category"].values).agg(["mean", "std"])
-chapter.table(
-    by_category.T.set_axis(["mean", "SD"]),
-    "Mean brightness of the high-variation images, from 0 (black) to 255 (white).",
-    digits=2,
-)
-chapter.say(
-    "Over {n:,} images, the brightest and the darkest differ by {gap:.2f} of the 255 grey levels.",
-    n=len(brightness),
-    gap=np.ptp(brightness),
+say(
+    t"""The brightest and the darkest of {len(category):,} images differ by
+    {np.ptp(brightness.values):.2f} of a grey level. The classifier is right on {found.estimate:.1%}
+    of the images (95% interval {found.low:.1%} to {found.high:.1%}). Chance is {chance:.1%}."""
 )
 
 # %% [markdown]
 # ## The screening set
 #
-# A model that is tuned on the test images proves nothing by doing well on them. The screening set
-# shares no object, category or background with the test set. Its light comes from other directions,
-# and it has pixel noise. Whatever a model gains here and keeps there must be about seeing objects
-# in general.
+# A model that is tuned on the test images proves nothing by doing well on them. So the paper's
+# model was built on a second set, the *screening* set. Ours has other backgrounds than the test
+# set, light from other directions, and pixel noise. Whatever a model gains here and keeps on the
+# test set must be about seeing objects in general.
 
 # %%
-screening = draw_scenes("screen", seed=chapter.study.seed)
-for label in ("category", "object"):
-    assert set(screening[label]).isdisjoint(scenes[label])
-print(f"{len(screening):,} images of", ", ".join(sorted(set(screening["category"]))))
+screening = draw_scenes("screen", seed=search.seed)
+shared = {label: set(screening[label]) & set(scenes[label]) for label in ("category", "object")}
+print("Categories:", ", ".join(screening["category"].unique()))
+print("Shared with the test set:", {label: len(names) for label, names in shared.items()})
 
 # %% tags=["hide-input"]
-with chapter.needs_download("The figure of the screening objects"):
-    shown = screening.query("view == 0").sort_values("category", kind="stable")
-    columns = shown.iloc[np.arange(36).reshape(9, 4).T.ravel()]
-    chapter.figure(
-        plot_montage(render_scenes("screen", columns, size=128), columns=9),
-        "screening_objects",
-        "One image of each of the 36 screening objects, a category in each column. All screening "
-        "images are at high variation.",
-        alt="A grid of dark objects, such as buildings, cups and trees, at odd angles on photos.",
-    )
+# %%needs_download
+shown = screening.query("view == 0").sort_values("category", kind="stable")
+shown = shown.iloc[np.argsort(shown.groupby("category").cumcount(), kind="stable")]
+figure(
+    plot_montage(render_scenes("screen", shown, size=128), columns=shown["category"].nunique()),
+    "screening_objects",
+    f"One image of each of the {len(shown)} screening objects, a category in each column. All "
+    "screening images are at high variation.",
+    alt="A grid of dark objects, such as buildings, cups and trees, at odd angles on photos.",
+    numbers=None,
+)
+
+# %% tags=["remove-input"]
+answer(
+    t"""Nothing but the object's shape may say what it is: pose and background must be drawn without
+    regard to it. The paper's test set had 5,760 such images in eight categories. Our substitute has
+    {len(scenes):,}, of {scenes["object"].nunique()} objects, and brightness alone names the
+    category in {found.estimate:.1%} of the high-variation images tested (chance is {chance:.1%}).
+    Models are built on a separate screening set of up to {len(screening):,} images, which shares
+    {len(shared["category"])} categories with the test set."""
+)
 
 # %% [markdown]
 # ## What these images are not
@@ -166,12 +181,13 @@ with chapter.needs_download("The figure of the screening objects"):
 # faces are blends of one head. Some of our backgrounds show animals or people, which distract but
 # say nothing about the object. The size of the screening set and its lighting are our own choices,
 # because the paper's supplement was not available. No neuron has seen these images. So accuracies
-# here can be compared with one another, and not with the paper's.
+# on them can be compared with one another, and not with the paper's.
 #
 # ```{exercise}
 # :label: image-sets-backgrounds
-# Suppose that each category had its own eight backgrounds. How could you detect that from the
-# table of scenes alone? Test the real table.
+# The column `photo` of `scenes` is the background's place in the list of photographs, from 0 to 1.
+# Suppose that each category had its own backgrounds. How could you detect that from the table
+# alone? Test the real table.
 # ```
 #
 # ```{solution-start} image-sets-backgrounds
@@ -180,11 +196,11 @@ with chapter.needs_download("The figure of the screening objects"):
 
 # %%
 test = f_oneway(*(rows["photo"] for _, rows in scenes.groupby("category")))
-round(float(test.pvalue), 2)
+print(f"p = {test.pvalue:.2f}")
 
 # %% [markdown]
-# The column `photo` is the background's place in the list, so it would differ between categories
-# and this p-value would be tiny. Under independent draws it is equally likely to be anything from
+# The mean of `photo` would differ between categories, and the p-value of this analysis of variance
+# would be tiny. When backgrounds are drawn independently, it is equally likely to be anything from
 # 0 to 1.
 #
 # ```{solution-end}

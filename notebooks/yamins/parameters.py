@@ -17,10 +17,11 @@
 # # Which parameters matter?
 #
 # If good recognisers predict neurons well, there may be a dull reason. Perhaps deep networks do
-# both, or networks with large receptive fields, and performance is only a stand-in for that.
-# {cite:t}`yamins2014` report that no single parameter correlated with predictivity nearly as
-# strongly as performance did. They also name the parameters that their best model had tuned most
-# finely. This chapter checks both, and runs in a few seconds from stored scores.
+# both, or networks whose units each see a large part of the image. Does any one parameter of the
+# architecture explain either score? And which parameters had the search for {term}`HMO` tuned most
+# finely?
+#
+# The study needs an `encoding.search` section. Its first recording is the one that is analysed.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -29,195 +30,238 @@ recordings = None
 candidates = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import xarray as xr
 
+from rsa_utils import interval
+from rsa_utils.book import answer, figure, judge, open_chapter, table
 from rsa_utils.models.family.space import architecture_at
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.claims import YAMINS, Claim, judge
-from rsa_utils.experiments.search.experiments import RANDOM
-from rsa_utils.experiments.search.hmo_parameters import parameters_stage
-from rsa_utils.experiments.search.results import MIN_MODELS, Experiments
 from rsa_utils.plots.model_search import parameter_bars
 
-chapter = open_chapter(recordings="encoding.recordings", candidates="encoding.search.candidates")
-settings = chapter.study.encoding.search
-experiments = Experiments.of(chapter.study, chapter.results)
-scores, parameters = experiments.tables[RANDOM], experiments.parameters(RANDOM)
-populations = list(experiments.populations)
+search = open_chapter(
+    "search",
+    needs={"encoding.search": 1},
+    reads=["search", "hmo", "probe"],
+    recordings="encoding.recordings",
+    candidates="encoding.search.candidates",
+)
 
 # %% [markdown]
 # ## One parameter at a time
 #
-# Only the random draws can answer this. A guided search changes many parameters together as it
-# improves, so each of them would correlate with the score whether or not it helped. Here are the
-# first few draws. A dash marks a parameter of a layer that the network does not have.
+# Of the three [searches](searches.ipynb), only the random draws can answer this. A guided search
+# changes many parameters together as it improves, so each of them would correlate with the score
+# whether or not it helped. A parameter's name gives its layer, its step and its setting. Those that
+# start with `input` belong to the normalisation of the image.
 
-# %% tags=["hide-input"]
-examples = ["depth", *parameters.filter(regex=r"layer[12]\.(filter\.count|pool\.exponent)")]
-drawn = parameters[examples].join(scores[["performance", populations[0]]]).head(5)
-chapter.table(
-    drawn.map("{:.3g}".format, na_action="ignore").set_axis(list("ABCDE")[: len(drawn)]).T,
-    "The first random networks: a few of their parameters, and their two scores.",
+# %%
+target = next(iter(search.reported))
+scores = search.candidates["Random draws"][["performance", target]]
+parameters = search.parameters["Random draws"].loc[scores.index]
+examples = parameters.filter(regex=r"depth|layer[12]\.(filter\.count|pool\.exponent)")
+table(
+    examples.join(scores).head(5).T.add_prefix("trial "),
+    "The first random networks: a few of their parameters, and their two scores. A dash marks a "
+    "parameter of a layer that the network does not have.",
+    digits=2,
 )
 
 # %% [markdown]
-# Two obvious suspects are not parameters themselves but follow from several, so we add them: the
-# number of output units, and the width of a top unit's receptive field. Each filter and pooling
-# window widens that field, by twice as many pixels after every halving of the map.
+# Two obvious suspects follow from several parameters, so we add them. One is the number of output
+# units. The other is the *receptive field*, the width of the patch of image that an output unit
+# sees. Each filter and pooling window widens it, by twice as many pixels after every halving of the
+# map.
 
 
 # %%
-def describe(point):
-    network = architecture_at(point.dropna().to_dict())
+def derived(point):
+    network = architecture_at(point.dropna())
     steps = [layer.filter.size + layer.pool.size - 2 for layer in network.layers]
-    units = network.layers[-1].filter.count * network.widths(settings.image_size)[-1] ** 2
     field = 1 + sum(step * 2**index for index, step in enumerate(steps))
+    units = network.layers[-1].filter.count * network.widths(search.sizes.image_size)[-1] ** 2
     return pd.Series({"output units": units, "receptive field": field})
 
 
-# Parameters of the third layer occur in only a third of the networks, too few to rank fairly.
+# A parameter that fewer than half of the networks have is too rare to rank fairly.
 common = parameters.loc[:, (parameters.count() >= len(scores) / 2) & (parameters.nunique() > 1)]
-predictors = common.join([parameters.apply(describe, axis=1), scores["performance"]])
-ranks = pd.DataFrame({p: predictors.corrwith(scores[p], method="spearman") for p in populations})
+properties = common.join(parameters.apply(derived, axis=1))
+
+# %% [markdown]
+# The properties have very different scales, so we correlate their ranks with the ranks of the two
+# scores. For intervals we {term}`bootstrap <Bootstrap>`: draw the networks again with replacement,
+# and repeat the analysis on each such resample.
+
+# %%
+ranks = properties.join(scores).rank()
+resamples = np.random.default_rng(search.seed).integers(len(ranks), size=(400, len(ranks)))
+r = xr.DataArray(
+    [ranks.iloc[rows].corr()[scores.columns] for rows in resamples],
+    coords={"property": list(ranks), "score": list(scores)},
+    dims=["bootstrap", "property", "score"],
+)
+correlations = {name: interval(r.sel(score=name)).drop(name) for name in scores}
 
 # %% tags=["hide-input"]
-strength = ranks.abs().sort_values(populations[0], ascending=False)
-shown = list(dict.fromkeys(["performance", *strength.index[:14]]))
-chapter.figure(
-    parameter_bars(
-        ranks.loc[shown].add_prefix("Correlation with predictivity,\n"), ["performance"]
-    ),
+data = f"{len(scores):,} random networks; rendered images in place of the paper's"
+strength = {
+    name: rows.estimate.abs().drop(list(scores), errors="ignore")
+    for name, rows in correlations.items()
+}
+shown = ["performance", *pd.DataFrame(strength).max(axis=1).nlargest(14).index]
+panels = {
+    f"Correlation with\n{name}": correlations[name].reindex(shown)
+    for name in (target, "performance")
+}
+figure(
+    parameter_bars(panels, ["performance"]),
     "parameter_correlations",
-    f"Spearman correlations with predictivity over {len(scores)} random networks: performance, and "
-    f"the strongest of {len(ranks) - 1} properties of the architecture, by the first panel.",
-    alt="Horizontal bars of correlation, with performance in red above the parameters in grey.",
-)
-rival = strength[populations[0]].drop("performance").idxmax()
-own, other = ranks.loc[["performance", rival], populations[0]]
-chapter.say(
-    """For {population}, performance correlates with predictivity at {own:.2f}. The strongest
-    property is *{rival}*, at {other:.2f}. With {n} networks, pure chance scatters a correlation by
-    about ±{noise:.2f}, and the largest of {count} will be two or three times that.""",
-    population=populations[0],
-    own=own,
-    rival=rival,
-    other=other,
-    n=len(scores),
-    noise=1 / np.sqrt(len(scores) - 1),
-    count=len(ranks) - 1,
+    f"Rank correlations with predictivity (left) and performance (right) over {len(scores):,} "
+    f"random networks, with 95% intervals. Of {properties.shape[1]} properties of the "
+    f"architecture, the {len(shown) - 1} that are strongest in either panel are shown.",
+    alt="Two panels of horizontal bars, with performance in red above the parameters in grey.",
+    numbers={name: correlations[name].reindex(shown) for name in scores},
 )
 
 # %% [markdown]
-# The same question can be put to performance itself: does one property decide it?
+# {cite:t}`yamins2014` found that no parameter went with predictivity nearly as strongly as
+# performance did. The strongest of many properties owes something to luck, so we pick it afresh in
+# every resample.
 
-# %% tags=["hide-input"]
-deciding = predictors.drop(columns="performance").corrwith(scores["performance"], method="spearman")
-decider = deciding.abs().idxmax()
-best_tenth = scores["performance"].nlargest(max(3, len(scores) // 10)).index
-top_depth, all_depth = parameters["depth"][best_tenth].mean(), parameters["depth"].mean()
-chapter.say(
-    """The property that goes most with performance is *{name}*, at {r:.2f}. The best tenth of the
-    random networks have {top:.1f} layers on average, against {overall:.1f} for all of them.""",
-    name=decider,
-    r=deciding[decider],
-    top=top_depth,
-    overall=all_depth,
-)
+# %%
+strongest = abs(r.sel(property=list(properties))).max("property")
+advantage = r.sel(property="performance", score=target) - strongest.sel(score=target)
+judge("yamins-s4-parameters", interval(advantage), f"{target}; {data}", search.recipe)
+
+# %% [markdown]
+# Their two claims about performance itself need no neurons. No one parameter dominated it, although
+# the best networks had more layers. A squared correlation is the share of variance that is
+# explained.
+
+# %%
+share = interval(strongest.sel(score="performance") ** 2)
+judge("yamins-s3-no-dominant", share, data, search.recipe)
+
+# %%
+depth, performance = parameters["depth"].to_numpy(), scores["performance"].to_numpy()
+tenth = max(3, len(scores) // 10)
+deeper = [
+    depth[rows][performance[rows].argsort()[-tenth:]].mean() - depth[rows].mean()
+    for rows in resamples
+]
+judge("yamins-s3-depth", interval(xr.DataArray(deeper, dims="bootstrap")), data, search.recipe)
 
 # %% [markdown]
 # ## Inside the best model
 #
-# The paper's best model, [HMO](hmo.ipynb), is a mixture of networks. The authors asked two things
-# of each parameter. Is it *sensitive*, so that changing it hurts? Is it *diverse*, so that the
-# components use different values? A parameter that is both may be one that the components
-# specialise in. Their formulas were in the supplement, so these two are our own:
+# [HMO](hmo.ipynb) is a mixture of networks, its *components*. The authors asked two things of each
+# parameter. Is it *sensitive*, so that changing it hurts? Is it *diverse*, so that the components
+# use different values? A parameter that is both may be one that the components specialise in. Their
+# formulas were in the supplement, so these two are our own.
 #
-# - **Sensitivity** is the screening accuracy that a component loses when one kind of parameter is
-#   drawn afresh in all its layers. Redrawing the *filter seed* changes only the random kernels,
-#   which makes it a baseline.
-# - **Diversity** is how much the components differ in that kind of parameter, as a share of how
-#   much random draws differ. At 0 they all agree, and near 1 the search had no preference.
+# **Sensitivity** is the screening accuracy that a component loses when one kind of parameter is
+# drawn afresh in all its layers. Try it on the last component.
+
+# %%
+kind = "filter count"
+before, after = search.components.iloc[-1].dropna(), pd.Series(search.redrawn(0, kind))
+change = pd.DataFrame({"before": before, "after": after}).query("before != after")
+table(change, "The parameters that were drawn afresh.", digits=0)
+
+# %%
+# %%needs_download
+course = search.course.isel(stage=0)
+lost = course.accuracy[course.kept[-1]].item() - (1 - search.screening_errors(after).mean())
+stored = -search.probes.change.sel(kind=kind, component=0).item()
+both = pd.DataFrame({"computed here": lost, "stored": stored}, index=[kind])
+table(100 * both, "Points of screening accuracy lost.", digits=1)
+
+# %% [markdown]
+# The stored run does this for every kind of parameter, in several components. Redrawing the *filter
+# seed* changes only the random kernels, which makes it a baseline.
+#
+# **Diversity** is how far apart the components' values lie, as a share of how far apart random
+# draws lie. At 0 they all agree, and near 1 the search had no preference. It is one number for all
+# the components together. To get an interval, we leave out each in turn and see how far the number
+# moves. This *jackknife* gives every component a value that can be treated as one observation.
+
+# %%
+components = search.components
+left_out = pd.DataFrame([search.diversity(components.drop(n)) for n in components.index])
+each = len(components) * search.diversity(components) - (len(components) - 1) * left_out
+measures = {
+    "sensitivity": -100 * search.probes.change,
+    "diversity": xr.DataArray(each, dims=["component", "kind"]),
+}
+sensitivity, diversity = (interval(values, over="component") for values in measures.values())
 
 # %% tags=["hide-input"]
-(probed,) = chapter.results([parameters_stage(chapter.study)])
-sensitivity = -100 * probed["change"].mean("component").to_series()
-diversity = probed["diversity"].to_series()
-measures = {
-    "Sensitivity (points of accuracy lost)": sensitivity,
-    "Diversity (1 = random draws)": diversity,
+order = sensitivity.estimate.sort_values(ascending=False).index
+panels = {
+    "Sensitivity (points of accuracy lost)": sensitivity.loc[order],
+    "Diversity (1 = random draws)": diversity.loc[order],
 }
-named = ["filter mean", "filter spread", "pool exponent"]
-chapter.figure(
-    parameter_bars(pd.DataFrame(measures).loc[sensitivity.sort_values().index[::-1]], named),
-    "sensitivity_diversity",
-    f"Each kind of parameter in HMO's {settings.hmo.components} components. Sensitivity is the "
-    f"mean over one redraw in each of {probed.sizes['component']} of them. The paper singled out "
-    "the three in red.",
-    alt="Two panels of bars, sensitivity and diversity, with a bar for each kind of parameter.",
+probed = search.probes.sizes["component"]
+inside = (
+    f"one HMO of {len(components)} components, {probed} of them probed; the book's own measures"
 )
-both = (sensitivity > sensitivity.median()) & (diversity > diversity.median())
-chapter.say(
-    "The most sensitive kinds are {top}. Above the median on both measures: {both}.",
-    top=list(sensitivity.nlargest(3).index),
-    both=list(both.index[both]),
+figure(
+    parameter_bars(panels, ["filter mean", "filter spread", "pool exponent"]),
+    "sensitivity_diversity",
+    f"Each kind of parameter in HMO's {len(components)} components, with 95% intervals over "
+    f"components. Sensitivity rests on one redraw in each of {probed} of them. The paper singled "
+    "out the three in red.",
+    alt="Two panels of bars, sensitivity and diversity, with a bar for each kind of parameter.",
+    numbers=panels,
 )
 
+# %% [markdown]
+# Do the paper's three kinds stand out from the others? Any of the six comparisons could overturn
+# the claim, so we divide the 5% chance of error among them (Bonferroni's correction).
+
+# %%
+singled_out = ["filter mean", "filter spread", "pool exponent"]
+excess = pd.concat(
+    {
+        name: interval(
+            values.sel(kind=singled_out) - values.drop_sel(kind=singled_out).mean("kind"),
+            over="component",
+            level=1 - 0.05 / (len(measures) * len(singled_out)),
+        )
+        for name, values in measures.items()
+    }
+)
+judge("yamins-s10-sensitive-diverse", excess, inside, search.recipe)
+
 # %% tags=["remove-input"]
-chapter.claims(
-    [
-        Claim(
-            YAMINS,
-            "S4",
-            "No single parameter correlates with predictivity nearly as strongly as performance",
-            "stated in the text",
-            f"performance {own:.2f}; {rival} {other:.2f}",
-            experiments.data(populations[0]),
-            "Spearman correlations over the random draws",
-            judge(bool(own > abs(other)) if len(scores) >= MIN_MODELS else None),
-            "Performance correlates positively, and more strongly than any property of the "
-            f"architecture. With fewer than {MIN_MODELS} networks there is no verdict.",
-        ),
-        Claim(
-            YAMINS,
-            "S3",
-            "The best networks have more layers, but no one parameter dominates performance",
-            "stated in the text",
-            f"{top_depth:.1f} layers against {all_depth:.1f}; {decider} {deciding[decider]:.2f}",
-            experiments.data(populations[0]),
-            "Spearman correlations over the random draws",
-            judge(
-                bool(top_depth > all_depth and deciding[decider] ** 2 < 0.5)
-                if len(scores) >= MIN_MODELS
-                else None
-            ),
-            "The best tenth are deeper than average, and no property explains half of the variance "
-            f"in rank. With fewer than {MIN_MODELS} networks there is no verdict.",
-        ),
-        Claim(
-            YAMINS,
-            "S10, S11",
-            "Filter mean, filter spread and the pooling exponent are both sensitive and diverse",
-            "stated in the text",
-            f"{both[named].sum()} of those 3 are above the median on both",
-            f"{settings.hmo.components} components, {probed.sizes['component']} of them probed; "
-            "rendered screening images in place of the paper's",
-            "the book's own measures of sensitivity and diversity",
-            judge(bool(both[named].all()) if probed.sizes["component"] >= 5 else None),
-            "All three are above the median of the 13 kinds on both measures. With fewer than 5 "
-            "components probed there is no verdict.",
-        ),
-    ]
+rival, decider = strength[target].idxmax(), strength["performance"].idxmax()
+with_neurons, with_task = correlations[target].estimate, correlations["performance"].estimate
+answer(
+    t"""In the paper no parameter explained either score. Over {len(scores):,} random networks on
+    our rendered images, the property that goes most with performance is *{decider}*
+    (r = {with_task[decider]:.2f}). For {target}, which stands in for the paper's IT sites, it is
+    *{rival}* (r = {with_neurons[rival]:.2f}), beside {with_neurons["performance"]:.2f} for
+    performance itself. The paper's HMO was especially sensitive to the filters' mean and spread and
+    to the pooling exponent. Ours is most sensitive to {list(order[:3])}."""
 )
 
 # %% [markdown]
 # ## What this does and does not show
 #
+# <!-- rests on yamins-s3-depth: replicates; yamins-s3-no-dominant: replicates;
+# yamins-s10-sensitive-diverse: inconclusive -->
+# As in the paper, the best networks are deeper and no one parameter decides performance. For
+# {term}`V4` there is a dull explanation after all: the number of output units goes with predictivity
+# more strongly than performance does. The three parameters that the paper singled out are not among
+# our most sensitive, but so few probes cannot show that they are below average either.
+#
 # A weak correlation does not mean that a parameter is unimportant. It may have a best value in the
 # middle of its range, or matter only together with another. Sensitivity depends on the range that
-# we redraw from: widen any range enough and its parameter becomes sensitive. And a search that
-# breeds new candidates from its best ones makes its components alike, whatever the task demands.
+# we redraw from: widen any range enough and its parameter becomes sensitive. The components all
+# come from one search, which breeds new candidates from its best ones. That makes them alike
+# whatever the task demands, and their intervals too narrow. All the intervals hold the images
+# fixed.
 #
 # ```{exercise}
 # :label: parameters-hidden-optimum
@@ -230,8 +274,7 @@ chapter.claims(
 
 # %%
 value = pd.Series(np.linspace(-1, 1, 201))
-score = 1 - value**2
-print(f"r = {abs(value.corr(score)):.3f}")
+print(f"r = {abs(value.corr(1 - value**2)):.3f}")
 
 # %% [markdown]
 # The score peaks in the middle of the range and falls on both sides. Redrawing the parameter at its

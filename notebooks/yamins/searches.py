@@ -17,10 +17,11 @@
 # # Do better recognisers predict neurons better?
 #
 # There are endless ways to wire a network from brain-like parts, and most predict neurons poorly.
-# {cite:t}`yamins2014` tried thousands, and found a shortcut to the good ones: networks that
-# categorised objects better also predicted IT better, although no neural data had shaped them
-# (their Figure 1A). This chapter repeats their three experiments. From stored scores it runs in a
-# few seconds. Each new candidate costs a few seconds of one core.
+# {cite:t}`yamins2014` tried thousands, and scored each on two things: how well it categorised
+# objects, and how well it predicted neurons in {term}`IT`. Do the two scores go together, even when
+# no neural data shaped the networks (their Figure 1)?
+#
+# The study needs an `encoding.search` section. Its first recording is the one that is analysed.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -29,252 +30,347 @@ recordings = None
 candidates = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
-import torch
-from scipy.stats import norm
+from scipy import stats
 
-from rsa_utils.models.family import operations
-from rsa_utils.models.family.architecture import Filter, Normalise, Pool, Threshold
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.claims import YAMINS, Claim, judge
-from rsa_utils.experiments.search.experiments import (
-    FOR_PERFORMANCE,
-    FOR_PREDICTIVITY,
-    RANDOM,
-    STEERED_BY,
+from rsa_utils import decode, gram_matrix, neural_predictivity
+from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
+from rsa_utils.models.family.architecture import Architecture
+from rsa_utils.models.family.network import respond
+from rsa_utils.models.family.operations import draw_kernels
+from rsa_utils.models.family.space import architecture_at
+from rsa_utils.plots.model_search import experiment_scatter, search_progress, trend_scatter
+
+search = open_chapter(
+    "search",
+    needs={"encoding.search": 1},
+    reads=["search", "met", "named"],
+    recordings="encoding.recordings",
+    candidates="encoding.search.candidates",
 )
-from rsa_utils.experiments.search.results import MIN_MODELS, Experiments, is_positive
-from rsa_utils.plots.model_search import PERFORMANCE, experiment_scatter, search_progress
-
-chapter = open_chapter(recordings="encoding.recordings", candidates="encoding.search.candidates")
-experiments = Experiments.of(chapter.study, chapter.results)
-tables, populations = experiments.tables, experiments.populations
-steering = next(iter(populations))
 
 # %% [markdown]
-# ## One layer, four operations
+# ## A family of networks
 #
 # A network of the family normalises the image and then applies one to three layers
-# {cite:p}`pinto2009`. Every layer does the same four things. Here they are in NumPy, for the one
-# position at the centre of a small image.
+# {cite:p}`pinto2009`. Every layer does the same four things. Here they are in NumPy, at the centre
+# of a small patch of simulated noise.
 
 # %%
-image = np.random.default_rng(chapter.study.seed).random((7, 7), dtype=np.float32)
-kernels = operations.draw_kernels(Filter(size=3, count=4), channels=1)
+layer = {
+    "filter": {"size": 3, "count": 4},
+    "threshold": {"lower": 0},
+    "pool": {"size": 3, "exponent": 3},
+    "normalise": {"size": 1, "threshold": 0.01},
+}
+tiny = Architecture(input={"threshold": 1000}, layers=[layer])  # leaves the image unnormalised
+kernels = draw_kernels(tiny.layers[0].filter, channels=1)[:, 0]
+image = np.random.default_rng(search.seed).integers(256, size=(7, 7), dtype=np.uint8)
 
-patches = np.lib.stride_tricks.sliding_window_view(image, (3, 3))
-filtered = np.einsum("yxij,kij->kyx", patches, kernels[:, 0])  # 1. match each patch to each kernel
+patches = np.lib.stride_tricks.sliding_window_view(image / 255, (3, 3))
+filtered = np.einsum("yxij,kij->kyx", patches, kernels)  # 1. match each patch to each kernel
 clipped = np.maximum(filtered, 0)  # 2. firing rates cannot be negative
 pooled = (clipped[:, 1:4, 1:4] ** 3).sum(axis=(1, 2)) ** (1 / 3)  # 3. forget the exact position
 normalised = pooled / np.linalg.norm(pooled)  # 4. units compete, so contrast drops out
 
 # %% [markdown]
-# The library does this at every position, for many images at once.
+# `respond` does this at every position, for many images at once.
 
 # %%
-x = operations.filtering(torch.tensor(kernels), width=7)(torch.tensor(image)[None, None])
-x = operations.threshold(x, Threshold(lower=0))
-x = operations.pool(x, Pool(size=3, exponent=3))
-x = operations.normalise(x, Normalise(size=1, threshold=0.01))
-np.testing.assert_allclose(x[0, :, 1, 1], normalised, atol=1e-4)
+both = {"by hand": normalised, "respond": respond(tiny, image[None])[0, :, 1, 1]}
+table(pd.DataFrame(both), "The four units at the centre of the patch.")
 
 # %% [markdown]
 # The kernels are **random and never trained**. All that a search can change is the architecture:
-# depth, sizes, the kernels' mean and spread, the thresholds, the pooling exponent and the
-# normalisation. The paper had 57 such parameters and listed them in a supplement that was not
-# available. The operations here follow related work by the same group. The exact list of 50
-# parameters and the search algorithm are this book's own choices.
+# the depth, the sizes, the kernels' mean and spread, the thresholds, the pooling exponent and the
+# normalisation. One choice of all these parameters is a *candidate*.
 #
-# ## Two scores for each candidate
-#
-# *Performance* is how well linear classifiers on the last layer tell each category from the other
-# seven at high variation, with chance at 0.5. *Predictivity* is the median explained variance of
-# recorded sites, each fitted by its own regression on that layer.
-#
-# The first experiment draws candidates at random. The other two use a tree-structured Parzen
-# estimator {cite:p}`bergstra2011`, which proposes parameter values that were common among the best
-# candidates so far. A search also exploits luck: it favours candidates whose errors happened to
-# flatter them. So half of the images steer the searches, and **every score shown is tested on the
-# other half**.
+# There are three searches. The first draws candidates at random. The other two propose parameter
+# values that were common among the best candidates so far {cite:p}`bergstra2011`, where "best"
+# means best at categorising in one search, and best at predicting neurons in the other.
 
-# %% tags=["remove-input"]
-first = experiments.trials[RANDOM]
-chapter.say(
-    """**Data.** Each search tried {count:,} candidates at {size} px. Performance rests on
-    {rendered:,} rendered images and predictivity on {recorded:,} recorded ones. The third search is
-    steered by {steering}. {dead} of all the candidates were *degenerate*: their thresholds silenced
-    them, or they gave every image the same response. They count as the worst for the search, and
-    have no score to plot.""",
-    count=first.sizes["trial"],
-    size=chapter.study.encoding.search.image_size,
-    rendered=first.attrs["rendered"],
-    recorded=first.attrs["recorded"],
-    steering=steering,
-    dead=sum(int(trials["degenerate"].sum()) for trials in experiments.trials.values()),
-)
-if chapter.study.papers and not steering.startswith("IT"):
-    chapter.say(
-        "The paper used 168 IT sites. {steering} is a **substitute**, and another area need not "
-        "favour the same networks.",
-        steering=steering,
-    )
+# %%
+drawn, for_performance, for_predictivity = search.candidates  # the three titles
+target = next(iter(search.reported))  # the recording that steered the third search
 
 # %% tags=["hide-input"]
-chapter.figure(
-    search_progress(tables, {"performance": PERFORMANCE, steering: populations[steering]}),
+trials = search.trials[drawn]
+sites, tried = trials.sites.sel(population=target).item(), trials.sizes["trial"]
+dead = sum(each.degenerate.sum().item() for each in search.trials.values())
+data = (
+    f"{target}, {sites} site{'s' * (sites > 1)}, {trials.recorded:,} images; {trials.rendered:,} "
+    f"rendered images in place of the paper's; {tried:,} candidates a search"
+)
+say(
+    t"""Each search tried {tried:,} candidates, where the paper's tried about 2,000. Ours have
+    {trials.sizes["parameter"]} parameters. The paper's had 57, listed in a supplement that was not
+    available. In all, {dead} candidates gave every image the same response, and are left out. The
+    paper recorded 168 IT sites. Here the neurons are those of **{target}**."""
+)
+
+# %% [markdown]
+# ## One candidate, from its parameters to its scores
+#
+# A search exploits luck: it favours candidates whose errors of measurement happened to flatter
+# them. So half of the images *steer* the searches, and every score on this page is tested on the
+# other half. Take the random draw that categorised the steering images best.
+
+# %%
+trial = search.candidates[drawn]["steering_performance"].idxmax()
+network = architecture_at(search.parameters[drawn].loc[trial].dropna())
+steps = pd.json_normalize([each.model_dump() for each in network.layers])
+table(
+    steps.T.rename(columns=lambda index: f"layer {index + 1}").astype(float),
+    "The candidate's layers. A dash is a threshold that is switched off.",
+    digits=2,
+)
+
+# %% [markdown]
+# Its **performance** is how well linear classifiers on its last layer tell each category from the
+# other seven, in [rendered images](image_sets.ipynb) at high variation. The score is *balanced
+# accuracy*, the mean of the rates of correct yeses and correct noes, so chance is 0.5. The images
+# are dealt into parts called *folds*. Folds 0 and 1 never steer, and each is tested in turn after
+# training on all the other images. The classifiers need only the {term}`Gram matrix` of the units.
+
+# %%
+# %%needs_download
+benchmark = search.benchmark
+gram = gram_matrix(respond(network, benchmark["rendered images"].values))
+held_out = benchmark["rendered fold"].values == [[0], [1]]
+performance = decode(gram, benchmark["category"].values, held_out).balanced_accuracy
+
+# %% [markdown]
+# Its **predictivity** comes from the images that the neurons saw. Each recorded {term}`site <Site>`
+# gets its own regression on the last layer. The squared correlation of prediction and response,
+# divided by the site's {term}`reliability <Reliability>`, is its
+# {term}`explained variance <Explained variance>`. The median site's is the candidate's score.
+
+# %%
+# %%needs_download
+neurons = benchmark.isel(site=benchmark["member"] == list(search.reported).index(target))
+fit = neural_predictivity(
+    gram_matrix(respond(network, neurons["recorded images"].values)),
+    neurons["means"].values,
+    neurons["recorded fold"].values == [[0], [1]],
+    search.regression,
+    groups=neurons["group"].values,
+    reliability=neurons["reliability"].values,
+)
+explained = fit.r.clip(min=0) ** 2 / fit.reliability.where(fit.reliability > 0)
+explained = explained.where(fit.reliability.notnull(), fit.r)  # without repeated trials, plain r
+
+# %%
+# %%needs_download
+live = {"performance": performance.mean().item(), target: explained.median("site").mean().item()}
+stored = search.candidates[drawn].loc[trial, list(live)]
+table(pd.DataFrame({"computed here": live, "stored": stored}), "The candidate's two scores.")
+
+# %% [markdown]
+# ## Three searches
+#
+# The stored run does the same for every candidate. First, did the two guided searches get anywhere?
+
+# %%
+scores = search.candidates
+running = {
+    title: rows.rolling(max(len(rows) // 6, 3), min_periods=1, center=True).median()
+    for title, rows in scores.items()
+}
+
+# %% tags=["hide-input"]
+axes = {"performance": "Performance (balanced accuracy)", target: search.measures[target]}
+figure(
+    search_progress(scores, running, axes),
     "search_progress",
     "Both scores over the course of the three searches, on images that steered none of them. Each "
     "dot is a candidate, and lines are running medians.",
     alt="Two scatter plots of score against trial number, with a line for each search.",
+    numbers={
+        title: rows[list(axes)].join(running[title][list(axes)].add_suffix(", running median"))
+        for title, rows in scores.items()
+    },
 )
 
 # %% [markdown]
-# ## Performance against predictivity
+# Now the paper's test: Pearson's correlation of the two scores, over the candidates of each search.
+# We compute it for every neural measure at hand. An {term}`RDM` measure fits nothing: it is the
+# rank correlation of a network's own RDM with one recorded from monkey IT.
+
+
+# %%
+def correlate(models, measure):
+    test = stats.pearsonr(models["performance"], models[measure])
+    low, high = test.confidence_interval()
+    return pd.Series({"estimate": test.statistic, "low": low, "high": high, "p": test.pvalue})
+
+
+measures = [*search.reported, *scores[drawn].filter(like="RDM of")]
+correlations = pd.DataFrame(
+    {(name, title): correlate(rows, name) for name in measures for title, rows in scores.items()}
+).T.rename_axis(["measure", "search"])
 
 # %% tags=["hide-input"]
-chapter.figure(
-    experiment_scatter(tables, populations),
+figure(
+    experiment_scatter(scores, search.measures, correlations["estimate"]),
     "figure_1a",
     "Neural predictivity against categorisation performance, as in the paper's Figure 1A. Each dot "
-    f"is one network with random filters. Only {steering} steered a search.",
+    f"is one network with random filters. Only {target} steered a search.",
     alt="Scatter plots with a column for each search and a row for each recorded population.",
+    numbers={title: rows[["performance", *search.measures]] for title, rows in scores.items()},
 )
-correlations = experiments.correlations()
-chapter.table(
-    correlations.drop(columns="p").rename(columns={"low": "95% from", "high": "to"}),
-    "Pearson correlations with performance over n networks. An RDM measure is the rank correlation "
-    "of a network's own RDM with the recorded one, with nothing fitted.",
-    digits=2,
-)
-main = correlations.xs(steering, level="Measure")
-chapter.say(
-    "For {steering}, r is {a:.2f} among random draws, {b:.2f} in the search for performance and "
-    "{c:.2f} in the search for predictivity. For IT, the paper found 0.55, 0.78 and 0.80.",
-    steering=steering,
-    **dict(zip("abc", main["r"], strict=True)),
-)
+table(correlations, "Correlations with performance, with 95% intervals over candidates.", digits=2)
+
+# %%
+r = correlations.loc[target]
+judge("yamins-1a-correlation", r, data, search.recipe)
 
 # %% [markdown]
-# Noise on either axis shrinks a correlation, by the square root of the product of the two
-# reliabilities. To estimate them, split the reporting images in two and ask how well the halves
-# agree on which candidates are good.
+# The paper's correlation was stronger in the search for performance than in random draws. The two
+# searches are independent, so the errors of their correlations add in squares.
 
-# %% tags=["hide-input"]
-chapter.table(
-    experiments.reliabilities(),
-    "Reliability of each axis across candidates: the correlation between two disjoint sets of test "
-    "images, stepped up by the Spearman-Brown formula. Their classifiers share training images, so "
-    "these are somewhat generous.",
-    digits=2,
-)
+# %%
+guided, blind = r.loc[for_performance], r.loc[drawn]
+gain = guided.estimate - blind.estimate
+below = np.hypot(guided.estimate - guided.low, blind.high - blind.estimate)
+above = np.hypot(guided.high - guided.estimate, blind.estimate - blind.low)
+raised = pd.DataFrame([{"estimate": gain, "low": gain - below, "high": gain + above}])
+judge("yamins-1a-optimising", raised, data, search.recipe)
+
+# %% [markdown]
+# Noise in either score shrinks a correlation. To see whether noise is the trouble, ask how well the
+# two reported folds agree on which candidates are good.
+
+# %%
+agreement = {
+    title: {
+        "performance": each.performance.to_pandas().corr().loc[0, 1],
+        target: each.predictivity.sel(population=target).to_pandas().corr().loc[0, 1],
+    }
+    for title, each in search.trials.items()
+}
+table(pd.DataFrame(agreement).T, "The correlation of the two folds' scores, over candidates.", 2)
 
 # %% [markdown]
 # ## Does either goal bring the other with it?
 #
-# The paper's stronger claim is lopsided. Optimising for performance gave networks that predicted IT
-# as well as those optimised for IT, but the reverse failed. To check, take each search's best
-# candidates by its *steering* score, and look at their reported scores.
+# The paper's strongest claim is lopsided. Optimising for performance gave networks that predicted
+# IT as well as those optimised for IT, but the reverse failed. So take the best tenth of each
+# guided search, by the score that steered it, and compare the two groups on both reported scores.
+
+# %%
+tenth = max(3, len(search.parameters[drawn]) // 10)
+performers = scores[for_performance].nlargest(tenth, "steering_performance")[
+    [target, "performance"]
+]
+predictors = scores[for_predictivity].nlargest(tenth, "steering_predictivity")[performers.columns]
+means = pd.DataFrame({"best performers": performers.mean(), "best predictors": predictors.mean()})
+table(means, f"Mean scores of the best {tenth} candidates of each guided search.")
+
+# %%
+low, high = stats.ttest_ind(performers, predictors, equal_var=False).confidence_interval()
+gaps = pd.DataFrame({"estimate": performers.mean() - predictors.mean(), "low": low, "high": high})
+judge("yamins-1a-asymmetry", gaps, data, search.recipe)
+
+# %% [markdown]
+# ## Very different models
+#
+# The candidates of a search are close relatives. The paper's Figure 1B widens the comparison to
+# *control models*, which are pixels and earlier models of vision, and to {term}`HMO`, the
+# mixture of networks that the [next chapter](hmo.ipynb) builds. It also takes in single networks
+# that were met while HMO was built. All are scored as our candidate was, on the same folds.
+
+# %%
+named = search.named
+models = pd.concat([named.query("kind != 'observer'"), search.met])
+trend = correlate(models, target)
 
 # %% tags=["hide-input"]
-leaders = max(3, first.sizes["trial"] // 10)
-best = {title: tables[title].nlargest(leaders, column) for title, column in STEERED_BY.items()}
-means = pd.DataFrame({RANDOM: tables[RANDOM].mean(), **{t: b.mean() for t, b in best.items()}}).T
-chapter.table(
-    means[["performance", *populations]],
-    f"Mean scores of all random draws, and of the best {leaders} candidates of each other search.",
-)
-predictivity_kept = means.loc[FOR_PERFORMANCE, steering] / means.loc[FOR_PREDICTIVITY, steering]
-above_chance = means["performance"] - 0.5
-performance_kept = above_chance[FOR_PREDICTIVITY] / above_chance[FOR_PERFORMANCE]
-chapter.say(
-    "The best performers reach {forward:.0%} of the predictivity of the best predictors. The best "
-    "predictors reach {back:.0%} of the best performers' margin over chance.",
-    forward=predictivity_kept,
-    back=performance_kept,
-)
+for number, (name, label) in enumerate(search.measures.items(), start=1):
+    plotted = {
+        "named": named,
+        "met during HMO": search.met,
+        for_performance: scores[for_performance],
+    }
+    figure(
+        trend_scatter(*plotted.values(), name, label),
+        f"figure_1b_{number}",
+        f"Predictivity of {name} against performance, as in the paper's Figure 1B. Grey circles "
+        "are the control models, and squares are single networks met while HMO was built. The pale "
+        "dots and the observer are left out of the correlation.",
+        alt="A scatter plot of predictivity against performance, with each named model labelled.",
+        numbers={group: rows[["performance", name]] for group, rows in plotted.items()},
+    )
+
+# %%
+trends = pd.DataFrame({name: correlate(models, name) for name in search.reported}).T
+judge("yamins-1b-trend", trends, f"{data}; {len(models)} models", search.recipe)
+
+# %% [markdown]
+# The *category observer* is simply told each image's category, so it performs perfectly. If
+# performance were all that mattered, it would lie on the trend line, extended to a performance of
+# 1. But it gives every image of a category the same response, and a neuron does not.
+
+# %%
+off_trend = pd.DataFrame(columns=["estimate", "low", "high"], dtype=float)
+for name in search.reported:
+    line = stats.linregress(models["performance"] - 1, models[name])
+    gap = named[name].get("Category observer", np.nan) - line.intercept
+    half = stats.t.ppf(0.975, len(models) - 2) * line.intercept_stderr
+    off_trend.loc[name] = gap, gap - half, gap + half
+judge("yamins-1b-observer", off_trend, data, search.recipe)
 
 # %% tags=["remove-input"]
-enough = main["n"].min() >= MIN_MODELS
-too_few = f"With fewer than {MIN_MODELS} usable candidates"
-recipe = "50 parameters, scored on images that did not steer"
-claims = []
-for population in populations:
-    found = correlations.xs(population, level="Measure")
-    outcomes = [is_positive(row) for _, row in found.iterrows()]
-    claims.append(
-        Claim(
-            YAMINS,
-            "1A",
-            f"Performance correlates with predictivity in all three searches: {population}",
-            "r = 0.55, 0.78 and 0.80 (168 IT sites)",
-            "r = " + ", ".join(f"{r:.2f}" for r in found["r"]),
-            experiments.data(population),
-            recipe,
-            judge(False if False in outcomes else None if None in outcomes else True),
-            f"All three 95% intervals lie above 0. {too_few}, an interval around 0 is no verdict.",
-        )
-    )
-gain = np.arctanh(main["r"][FOR_PERFORMANCE]) - np.arctanh(main["r"][RANDOM])
-p = 2 * norm.sf(abs(gain) / np.sqrt((1 / (main["n"][[RANDOM, FOR_PERFORMANCE]] - 3)).sum()))
-claims += [
-    Claim(
-        YAMINS,
-        "1A",
-        "Optimising for performance raises that correlation above its value in random draws",
-        "r = 0.78 against 0.55",
-        f"r = {main['r'][FOR_PERFORMANCE]:.2f} against {main['r'][RANDOM]:.2f}, p = {p:.2g}",
-        experiments.data(steering),
-        recipe,
-        judge(bool(gain > 0 and p < 0.05) if enough else None),
-        f"It is higher at p < 0.05 by Fisher's z. {too_few} there is no verdict.",
-    ),
-    Claim(
-        YAMINS,
-        "1A",
-        "The best performers predict neurons as well as networks selected for that, "
-        "but not the reverse",
-        "shown in the figure",
-        f"they reach {predictivity_kept:.0%} of the predictivity; the reverse, "
-        f"{performance_kept:.0%} of the performance above chance",
-        experiments.data(steering),
-        recipe,
-        judge(bool(predictivity_kept >= 0.9 > performance_kept) if enough else None),
-        "Among each search's best tenth, the first share is at least 90% and the second is below "
-        f"90%. {too_few} there is no verdict.",
-    ),
-]
-chapter.claims(claims)
+answer(
+    t"""In the paper they do. Over 168 IT sites it found
+    {published("yamins-1a-correlation").published}, and {published("yamins-1b-trend").published}
+    across very different models. For {target} we find {r.estimate[drawn]:.2f},
+    {r.estimate[for_performance]:.2f} and {r.estimate[for_predictivity]:.2f} in the same three
+    searches, and {trend.estimate:.2f} across {len(models)} models. These are stand-ins, and give no
+    verdict on the paper's IT population."""
+)
 
 # %% [markdown]
 # ## What this does and does not show
 #
-# A correlation across networks does not show that performance *causes* predictivity. Both could
-# follow from something simpler, such as depth: the [next chapter](parameters.ipynb) looks for that.
-# Candidates in a guided search descend from one another, so the intervals for those two searches
-# are too narrow, and another seed may settle in another corner of the space. All candidates also
-# share the same images and sites, whose quirks no number of candidates averages away.
+# <!-- rests on yamins-1a-correlation: not testable on this data;
+# yamins-1a-asymmetry: not testable on this data; yamins-1b-trend: not testable on this data -->
+# Better recognisers predict {term}`V4` better among random draws and across very different models,
+# where many of the networks are poor at both. Within the two guided searches the link is gone,
+# although the folds agree on which candidates are good. The best performers predict V4 far less
+# well than networks chosen for V4. None of this contradicts the paper, because V4 comes before IT
+# and keeps detail about position that a good categoriser discards.
+#
+# The little IT data at hand is less kind to the paper's idea. The one IT site shows weak links at
+# best, and the category observer predicts it better than any of the very different models. And in
+# both guided searches, better performers match the IT RDM of Kiani et al. *worse*.
+#
+# The intervals count only the sampling of networks, and treat them as independent. Candidates in a
+# guided search descend from one another, so those intervals are too narrow, and another seed may
+# settle in another corner of the space. All candidates also share the same images and sites, whose
+# quirks no number of candidates averages away. And a correlation does not show that performance
+# *causes* predictivity. Both could follow from something simpler, such as depth, which the
+# [chapter on parameters](parameters.ipynb) looks for.
 #
 # ```{exercise}
-# :label: searches-winners-curse
-# Imagine 200 networks that are all equally good, with a true performance of 0.6 and a measurement
-# error of 0.01. How good does the best one look on the images that chose it, and on fresh ones?
+# :label: searches-range
+# Recompute the correlation across `models` using only the better-performing half of them. Why can
+# it change, even if the underlying relation is the same?
 # ```
 #
-# ```{solution-start} searches-winners-curse
+# ```{solution-start} searches-range
 # :class: dropdown
 # ```
 
 # %%
-chose, fresh = np.random.default_rng(chapter.study.seed).normal(0.6, 0.01, (2, 1000, 200))
-winner = chose.argmax(axis=1)
-for images, measured in (("the images that chose it", chose), ("fresh images", fresh)):
-    print(f"on {images}: {measured[np.arange(1000), winner].mean():.3f}")
+better = models[models["performance"] >= models["performance"].median()]
+pd.DataFrame({"all": trend, "better half": correlate(better, target)}).T.round(2)
 
 # %% [markdown]
-# The winner looks almost three errors better than it is, and the advantage vanishes on fresh
-# images. That is why no score in this chapter is tested on an image that steered a search.
+# A correlation compares the spread along the line with the scatter around it. Narrow the range and
+# the scatter stays, so r tends to shrink and becomes less certain. So r depends on which models
+# were invited, which is one reason why ours and the paper's are not directly comparable.
 #
 # ```{solution-end}
 # ```

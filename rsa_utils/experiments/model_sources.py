@@ -35,7 +35,7 @@ class ModelSource:
     """
 
     name: str
-    kind: Literal["control", "observer", "network", "hmo"]
+    kind: Literal["observer", "control", "single", "hmo", "network"]
     settings: Mapping[str, Any] = field(repr=False)
     grams: Callable[..., LayerGrams] = field(repr=False)
     needs: Sequence[Stage] = field(default=(), repr=False)

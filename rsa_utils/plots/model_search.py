@@ -15,28 +15,36 @@ EXPERIMENT_COLOURS = (style.GREEN, style.BLUE, style.ORANGE)  # in the paper's o
 PERFORMANCE = "Performance (balanced accuracy)"
 
 
-def experiment_scatter(tables: Mapping[str, pd.DataFrame], measures: Mapping[str, str]) -> Figure:
-    """Columns `measures` (with their labels) against ``performance``, a panel for each table."""
+def experiment_scatter(
+    tables: Mapping[str, pd.DataFrame], measures: Mapping[str, str], r: pd.Series
+) -> Figure:
+    """Columns `measures` (with their labels) against ``performance``, a panel for each table.
+
+    `r` is each panel's correlation, indexed by its column and its table's title.
+    """
     size = len(measures), len(tables), 0.6 + 2.4 * len(measures)
     figure, axes = new_figure(*size, sharex=True, sharey="row")
     for panels, (column, label) in zip(axes.reshape(size[:2]), measures.items(), strict=True):
         for panel, title, colour in zip(panels, tables, EXPERIMENT_COLOURS, strict=True):
             x, y = tables[title]["performance"], tables[title][column]
             _dots(panel, x, y, colour)
-            panel.set_title(f"{title}\nr = {x.corr(y):.2f}", fontsize=9)
+            panel.set_title(f"{title}\nr = {r[column, title]:.2f}", fontsize=9)
         panels[0].set_ylabel(label.replace(", ", ",\n", 1))
     figure.supxlabel(PERFORMANCE, fontsize=9)
     return figure
 
 
-def search_progress(tables: Mapping[str, pd.DataFrame], measures: Mapping[str, str]) -> Figure:
-    """Columns `measures` against each table's index, the trial, with a running median."""
+def search_progress(
+    tables: Mapping[str, pd.DataFrame],
+    trends: Mapping[str, pd.DataFrame],
+    measures: Mapping[str, str],
+) -> Figure:
+    """Columns `measures` against each table's index, the trial, under the lines of `trends`."""
     figure, axes = panel_grid(len(measures), 2, 2.7)
     for panel, (column, label) in zip(axes, measures.items(), strict=True):
         for (title, table), colour in zip(tables.items(), EXPERIMENT_COLOURS, strict=True):
-            trend = table[column].rolling(max(len(table) // 6, 3), 1, center=True).median()
             _dots(panel, table.index + 1, table[column], colour, alpha=0.3)
-            panel.plot(table.index + 1, trend, color=colour, label=title)
+            panel.plot(table.index + 1, trends[title][column], color=colour, label=title)
         panel.set(xlabel="Trial", ylabel=label.replace(", ", ",\n", 1))
     legend_below(figure, 3)
     return figure
@@ -50,7 +58,7 @@ def trend_scatter(
     Observers are perfect, so they get a narrow panel of their own at the right.
     """
     figure, (panel, beyond) = new_figure(1, 2, 4.2, sharey=True, width_ratios=(7, 1))
-    _dots(panel, searched["performance"], searched[column], style.SKY, label="Performance search")
+    _dots(panel, searched["performance"], searched[column], style.SKY, label="Optimised for performance")
     _dots(panel, met["performance"], met[column], style.RED, "s", 0.6, label="Met during HMO")
     places = named.loc[named["kind"] != "observer", ["performance", column]]
     places = places / places.std()
@@ -84,13 +92,15 @@ def labelled_scatter(x: pd.Series, y: pd.Series) -> Figure:
     return figure
 
 
-def parameter_bars(table: pd.DataFrame, highlight: Sequence[str]) -> Figure:
-    """A bar for each row, in colour if in `highlight`, and a panel for each column."""
-    width = PAGE_WIDTH if table.shape[1] > 1 else 5.5
-    figure, axes = new_figure(1, table.shape[1], 0.8 + 0.2 * len(table), width, sharey=True)
-    colours = np.where(table.index.isin(highlight), style.RED, style.GREY)
-    for panel, (label, values) in zip(axes, table.items(), strict=True):
-        panel.barh(table.index, values, color=colours)
+def parameter_bars(tables: Mapping[str, pd.DataFrame], highlight: Sequence[str]) -> Figure:
+    """A panel for each table of ``estimate``, ``low`` and ``high``. They have the same rows."""
+    rows = next(iter(tables.values())).index
+    width = PAGE_WIDTH if len(tables) > 1 else 5.5
+    figure, axes = new_figure(1, len(tables), 0.8 + 0.2 * len(rows), width, sharey=True)
+    colours = np.where(rows.isin(highlight), style.RED, style.GREY)
+    for panel, (label, table) in zip(axes, tables.items(), strict=True):
+        panel.barh(rows, table["estimate"], color=colours)
+        panel.hlines(rows, table["low"], table["high"], color=style.BLACK, linewidth=0.9)
         panel.axvline(0, color=style.BLACK, linewidth=0.8)
         panel.set_xlabel(label)
     axes[0].invert_yaxis()

@@ -19,11 +19,12 @@ from rsa_utils.experiments.model_sources import (
 from rsa_utils.experiments.neural import NeuralExperiment
 from rsa_utils.experiments.recordings import Population, means_stage
 from rsa_utils.experiments.search import benchmark, hmo, transfer
-from rsa_utils.experiments.search.hmo_parameters import parameters_stage
+from rsa_utils.experiments.search.hmo_parameters import diversity_in_space, parameters_stage, redrawn
 from rsa_utils.experiments.search.image_sets import DOWNLOADS, images_stage
 from rsa_utils.experiments.search.trials import Search, join_trials, trials_stage
 from rsa_utils.experiments.search_settings import SearchSettings
-from rsa_utils.models.family.search import growing_batches
+from rsa_utils.models.family.search import Suggest, growing_batches
+from rsa_utils.models.family.space import Point, point_of
 from rsa_utils.models.hmo.mixture import Mixture
 from rsa_utils.pipeline.stage import Stage
 
@@ -103,8 +104,20 @@ class SearchExperiment(NeuralExperiment):
         """By search, the mean scores of the trials that were not degenerate."""
         return {title: _table(each)[~each.degenerate.values] for title, each in self.trials.items()}
 
+    @cached_property
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        """By search, each trial's parameters. One that had no effect is NaN."""
+        return {title: pd.DataFrame(each.point.to_pandas()) for title, each in self.trials.items()}
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """What the predictivity of each `reported` population is, in words."""
+        has_trials = next(iter(self.trials.values())).has_trials.to_series()
+        names = has_trials.map({True: "Explained variance", False: "Held-out r"})
+        return {str(title): f"{name}, {title}" for title, name in names.items()}
+
     def search_stages(self) -> list[Stage]:
-        """Behind `trials` and `candidates`."""
+        """Behind `trials`, `candidates` and `parameters`."""
         sizes, stages = self.sizes, []
         evaluate = partial(benchmark.evaluate_candidate, self.regression, self.study.device)
         inputs, settings = [self._benchmark], {"regression": self.regression.settings}
@@ -120,7 +133,7 @@ class SearchExperiment(NeuralExperiment):
         """HMO's two stages: each trial's screening ``accuracy``, and those ``kept`` by round."""
         return self.results(self.hmo_stages())[0]
 
-    @property
+    @cached_property
     def hmo(self) -> Mixture:
         """The specification of the HMO network. Save it with `model_dump_json`."""
         return hmo.stored_mixture(self.course)
@@ -134,6 +147,15 @@ class SearchExperiment(NeuralExperiment):
         joined = joined_maps(network, grey_images(images, network.image_size), device)
         return top_outputs(network, joined, device)
 
+    def component_features(self, index: int, images: Images) -> np.ndarray:
+        """The output (image, unit) of the network that HMO kept in a round, counted from 0."""
+        from rsa_utils.models.family.network import grey_images
+        from rsa_utils.models.hmo.network import joined_maps
+
+        alone = Mixture(image_size=self.hmo.image_size, components=(self.hmo.components[index],))
+        maps = joined_maps(alone, grey_images(images, alone.image_size), self.study.device)
+        return maps.reshape(len(maps), -1)
+
     def hmo_stages(self) -> list[Stage]:
         """Behind `course` and `hmo`."""
         return [self._hmo]
@@ -142,6 +164,24 @@ class SearchExperiment(NeuralExperiment):
     def probes(self) -> xr.Dataset:
         """By kind of parameter: its ``diversity``, and the ``change`` that redrawing it makes."""
         return self.results(self.probe_stages())[0]
+
+    @property
+    def components(self) -> pd.DataFrame:
+        """The parameters of the network that HMO kept in each round."""
+        return pd.DataFrame([point_of(part.architecture) for part in self.hmo.components])
+
+    def redrawn(self, probe: int, kind: str) -> Point:
+        """The parameters that a probe tried. Probes count back from the last of `components`."""
+        original = point_of(self.hmo.components[-1 - probe].architecture)
+        return redrawn(self._suggest_component, self.seed, probe, kind, original)
+
+    def screening_errors(self, point: Point) -> np.ndarray:
+        """Which screening images the network with these parameters gets wrong."""
+        return hmo.screen_network(self.study.device, point, 0, self.screening)["wrong"].values
+
+    def diversity(self, networks: pd.DataFrame) -> pd.Series:
+        """By kind, how much some of `components` differ, as a share of how much random draws do."""
+        return diversity_in_space(self._suggest_component, self.seed, networks)
 
     def probe_stages(self) -> list[Stage]:
         """Behind `probes`."""
@@ -260,6 +300,10 @@ class SearchExperiment(NeuralExperiment):
     def _screening(self) -> Stage:
         views = self.sizes.hmo.screening_views
         return images_stage("screen", "high", views, self.sizes.image_size, self.seed)
+
+    @cached_property
+    def _suggest_component(self) -> Suggest:
+        return self.sizes.space.for_components().suggest_network
 
     @property
     def _hmo_inputs(self) -> tuple[SearchSettings, int, str, Stage]:

@@ -54,7 +54,7 @@ def hmo_sources(hmo: Stage, device: str) -> list[ModelSource]:
     """The single network that did best on the screening images, and HMO layer by layer."""
     best = partial(_best_grams, device)
     return [
-        ModelSource(BEST_SINGLE, "control", {"of": BEST_SINGLE}, best, [hmo]),
+        ModelSource(BEST_SINGLE, "single", {"of": BEST_SINGLE}, best, [hmo]),
         ModelSource(HMO, "hmo", {"of": HMO}, partial(_hmo_grams, device), [hmo]),
     ]
 

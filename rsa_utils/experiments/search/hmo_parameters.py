@@ -1,6 +1,6 @@
 """Stages that measure how sensitive and how diverse the parameters of HMO's components are."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from rsa_utils.experiments.search.hmo import screen_network
 from rsa_utils.experiments.search.trials import points_of
 from rsa_utils.experiments.search_settings import SearchSettings
 from rsa_utils.models.family.search import Suggest, propose
-from rsa_utils.models.family.space import kind_of
+from rsa_utils.models.family.space import Point, kind_of
 from rsa_utils.pipeline.stage import Stage
 
 KINDS = [
@@ -62,6 +62,23 @@ def diversity(chosen: pd.DataFrame, reference: pd.DataFrame) -> pd.Series:
     return pd.Series(shares).groupby(kind_of).mean()
 
 
+def diversity_in_space(suggest: Suggest, seed: int, chosen: pd.DataFrame) -> pd.Series:
+    """`diversity` in each of `KINDS`, against random draws from the space."""
+    return diversity(chosen, _random_draws(suggest, seed)).reindex(KINDS).rename_axis("kind")
+
+
+def redrawn(suggest: Suggest, seed: int, probe: int, kind: str, original: Point) -> Point:
+    """The point with one kind of parameter drawn afresh, in every layer."""
+    (other,) = propose(suggest, 1, [seed, probe])
+    point = {name: value for name, value in original.items() if kind_of(name) != kind}
+    return point | {name: value for name, value in other.items() if kind_of(name) == kind}
+
+
+@cache
+def _random_draws(suggest: Suggest, seed: int) -> pd.DataFrame:
+    return pd.DataFrame(propose(suggest, REFERENCE_DRAWS, [seed]))
+
+
 def _redraw(
     suggest: Suggest,
     index: int,
@@ -73,9 +90,7 @@ def _redraw(
 ) -> xr.Dataset:
     number = trials["kept"].values[-1 - index]  # the last rounds have had the most tuning
     (original,) = points_of(trials.isel(trial=[number]))
-    (other,) = propose(suggest, 1, [seed, index])
-    point = {name: value for name, value in original.items() if kind_of(name) != kind}
-    point |= {name: value for name, value in other.items() if kind_of(name) == kind}
+    point = redrawn(suggest, seed, index, kind, original)
     screened = screen_network(device, point, number, screening)
     accuracy = 1 / len(set(screening["object"].values))
     if not screened["degenerate"]:
@@ -87,12 +102,11 @@ def _describe_parameters(
     suggest: Suggest, seed: int, trials: xr.Dataset, *probes: xr.Dataset
 ) -> xr.Dataset:
     kept = pd.DataFrame(points_of(trials.isel(trial=trials["kept"].values)))
-    reference = pd.DataFrame(propose(suggest, REFERENCE_DRAWS, [seed]))
     changes = np.reshape([probe["change"] for probe in probes], (-1, len(KINDS)))
     return xr.Dataset(
         {
             "change": (("component", "kind"), changes),
-            "diversity": ("kind", diversity(kept, reference).reindex(KINDS).to_numpy()),
+            "diversity": ("kind", diversity_in_space(suggest, seed, kept).to_numpy()),
         },
         coords={"kind": KINDS},
     )

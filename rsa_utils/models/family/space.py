@@ -34,7 +34,7 @@ type Exponent = Annotated[float, Field(ge=1, le=100)]
 
 
 class SearchSpace(Settings):
-    """Each field is a range, [lowest, highest]. Together they span 50 parameters.
+    """Each field is a range, [lowest, highest].
 
     Counts, spreads, upper bounds, gains and thresholds are drawn uniformly in their logarithm.
     """
@@ -102,6 +102,23 @@ def architecture_at(point: Point) -> Architecture:
     """The network that a point of `SearchSpace.suggest_network` stands for."""
     layers = [layer_at(point, f"layer{number + 1}") for number in range(int(point["depth"]))]
     return Architecture.model_validate({"input": _group(point, "input"), "layers": layers})
+
+
+def point_of(architecture: Architecture) -> dict[str, float]:
+    """The point that `architecture_at` turns into this network.
+
+    >>> network = Architecture(layers=[Layer(), Layer()])
+    >>> architecture_at(point_of(network)) == network
+    True
+    """
+    point = {"depth": len(architecture.layers)}
+    point |= {f"input.{name}": value for name, value in architecture.input}
+    for number, layer in enumerate(architecture.layers, 1):
+        for step, settings in layer:
+            point |= {f"layer{number}.{step}.{name}": value for name, value in settings}
+        point[f"layer{number}.threshold.clips_below"] = layer.threshold.lower is not None
+        point[f"layer{number}.threshold.clips_above"] = layer.threshold.upper is not None
+    return {name: float(value) for name, value in point.items() if value is not None}
 
 
 def layer_at(point: Point, name: str) -> Layer:
