@@ -17,9 +17,12 @@
 # # Reading objects out of neurons and models
 #
 # If a brain area supports object recognition, a simple read-out should be able to name the object
-# from its activity, even when the object is moved, turned and resized. The same test applies to a
-# model's units. This chapter gives neurons and models the same images and the same linear
-# classifier. It runs in a few seconds once its scores are stored.
+# from the area's activity, even when the object is moved, turned and resized. How well does that
+# work for {term}`V4`, and for models that see the same images? This is Figure 2B of
+# {cite:t}`yamins2014`.
+#
+# The chapter needs a study with a public V4 recording whose images have labels, the five control
+# models and {term}`HMO`.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -28,272 +31,238 @@ recordings = None
 repeats = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 import xarray as xr
 from sklearn.svm import LinearSVC
 
-from rsa_utils.data.simulated_neurons import simulate_recordings
-from rsa_utils.encoding import decode, gram_matrix, held_out_splits, population_gram
-from rsa_utils.encoding.splits import TEST_FRACTION
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.claims import YAMINS, Claim, judge
-from rsa_utils.book.site_panels import contest, say_data, show_tests
-from rsa_utils.experiments.encoding.results import (
-    decoding_scores,
-    describe_layers,
-    over_splits,
-    population_scores,
-    stack_layers,
-)
+from rsa_utils import control_features, decode, gram_matrix
+from rsa_utils.book import answer, figure, judge, open_chapter, say, table
+from rsa_utils.plots import plot_montage
 from rsa_utils.plots.site_scores import growth_curves, model_bars
-from rsa_utils.stats.paired import compare_over_splits
+from rsa_utils.stats.paired import split_interval
 
-chapter = open_chapter(recordings="encoding.recordings", repeats="encoding.repeats")
-populations = population_scores(chapter.study, chapter.results)
+yamins = open_chapter(
+    "encoding",
+    needs={"encoding.labelled_recordings": 1, "encoding.controls": 5, "encoding.search": 1},
+    reads=["score", "decoding", "resampled_decoding"],
+    recordings="encoding.recordings",
+    repeats="encoding.repeats",
+)
+
+# %% [markdown]
+# ## The task
+#
+# The paper's images come at three levels of *variation*. At the low level every object has the same
+# size, position and pose, and at the high level all three vary widely. Here we use the images that
+# our neurons saw. The same models meet all three levels in the [chapter on
+# transfer](transfer.ipynb).
+
+# %%
+v4 = yamins.first("V4", having="accuracy")
+levels = [level for level in v4.own.variation.values.tolist() if level != "all"]
+easiest, hardest = levels[0], levels[-1]
 
 # %% tags=["remove-input"]
-if chapter.study.papers:
-    chapter.say(
-        """In Figure 2B of {{cite:t}}`yamins2014`, IT keeps up with human observers as the view
-        varies, while V4 and every control model fall away. Only their HMO model matches IT. The
-        panel here uses the images that our neurons saw. The same models meet all three variation
-        levels of the rendered set in the [chapter on transfer](transfer.ipynb)."""
-    )
+say(t"**Data: {v4.data}**, at {levels} variation. {v4.caveat}")
+
+# %%
+# %%needs_download
+recorded = yamins.recordings(v4.title)
+design = yamins.design(recorded)  # the classes and splits of the stored run
+recorded
+
+# %% tags=["hide-input"]
+# %%needs_download
+one_object = recorded.labels.reset_index(drop=True).query("object == object.iloc[0]")
+examples = pd.concat([one_object[one_object.variation == level].head(5) for level in levels])
+figure(
+    plot_montage([recorded.images[row] for row in examples.index], 5, list(examples.variation)),
+    "variation",
+    "Five images of one object at each level of variation.",
+    alt="Rows of images of one object on natural backgrounds, varying more in the lower row.",
+    numbers=None,
+)
 
 # %% [markdown]
 # ## A linear read-out
 #
-# Think of each image as a point with one coordinate for each site. A linear classifier puts a plane
-# between one class and the rest, which is about what one downstream neuron could do with a weighted
-# sum and a threshold. A *support vector machine* (SVM) chooses the plane that leaves a wide margin.
-# We train one for each class, and answer with the class whose SVM is most confident.
+# Think of each image as a point with one coordinate for each {term}`site <Site>`. A linear
+# classifier puts a plane between one class and the rest, which is about what one downstream neuron
+# could do with a weighted sum and a threshold. A *support vector machine* (SVM) chooses the plane
+# that leaves a wide margin on both sides. To {term}`decode <Decoding>`, we train one SVM for each
+# class, and answer with the class whose SVM is most confident.
 #
-# Here it is on a few simulated neurons, with scikit-learn.
+# Here it is with scikit-learn, on the hardest images. Each site is first scaled to unit variance,
+# or the few that fire fastest would do all the work. A *split* holds out a quarter of the images
+# for the test.
 
 # %%
-simulated, _ = simulate_recordings(sites=12, views=5, seed=chapter.study.seed)
-points, category = simulated.means.T, simulated.labels["category"].to_numpy()
-(test,) = held_out_splits(len(points), repeats=1, strata=category)
+# %%needs_download
+rows, splits = design.decoding[hardest]
+points = (recorded.means.T / recorded.means.std(axis=1))[rows]
+classes, test = design.classes[rows], splits[0]
 
 scaled = (points - points[~test].mean(axis=0)) / np.sqrt(points[~test].var(axis=0).sum())
-confidence = np.transpose(
-    [
-        LinearSVC(class_weight="balanced", tol=1e-8)
-        .fit(scaled[~test], category[~test] == name)
-        .decision_function(scaled[test])
-        for name in np.unique(category)
-    ]
-)
+names = np.unique(classes)
+svms = [LinearSVC(class_weight="balanced").fit(scaled[~test], classes[~test] == n) for n in names]
+confidence = np.array([svm.decision_function(scaled[test]) for svm in svms])
+by_hand = np.mean(names[confidence.argmax(axis=0)] == classes[test])
 
 # %% [markdown]
-# The SVM uses the points only through their inner products. The table of those, images × images, is
-# the *Gram matrix*, and it is the same size for 12 sites as for 200,000 model units. The library
-# works on it directly.
+# An SVM uses the points only through their inner products. The table of those, images × images, is
+# the {term}`Gram matrix`, and it is the same size for a few sites as for a model with a million
+# units. `decode` works on it directly, so neurons and models go through the very same call.
 
 # %%
-result = decode(gram_matrix(points), category, test[None])
-np.testing.assert_allclose(result.decision[0, test], confidence, atol=0.02)
-round(result.accuracy.item(), 2)
+# %%needs_download
+sift = control_features("sift", [recorded.images[row] for row in rows])
+check = {
+    "V4, by hand": [by_hand],
+    "V4, decode": decode(gram_matrix(points), classes, splits).accuracy,
+    "V4, stored": v4.own.accuracy.sel(variation=hardest),
+    "SIFT, decode": decode(gram_matrix(sift), classes, splits).accuracy,
+    "SIFT, stored": yamins.decoding[v4.title].accuracy.sel(model="SIFT", variation=hardest),
+}
+check = pd.DataFrame({name: pd.Series(values) for name, values in check.items()})
+table(check.head(3).rename_axis("split"), "The share of held-out images that are named correctly.")
 
 # %% [markdown]
-# ## The models
+# ## Neurons and models at each level
+#
+# The paper sets HMO against five *control* models, which stand for earlier ideas of what the visual
+# system computes.
 #
 # | Control | What it computes |
 # |---|---|
 # | Pixels | Nothing. Whatever it scores needs no visual system |
 # | SIFT | Local histograms of edge direction {cite:p}`lowe2004` |
-# | V1-like | Normalised Gabor filters, like simple cells {cite:p}`pinto2008` |
+# | V1-like | Normalised edge filters, like simple cells {cite:p}`pinto2008` |
 # | V2-like | Local averages of products of such filters {cite:p}`freeman2011` |
-# | HMAX | Each of 1,000 stored patches' best match anywhere {cite:p}`serre2007,mutch2008` |
+# | HMAX | Each stored patch's best match, anywhere in the image {cite:p}`serre2007,mutch2008` |
 #
-# All but the first see the image in grey. A layered model is read out from its top layer.
+# We add the best single network that HMO's search met, and networks trained on ImageNet. Neither
+# counts as a control. A model with layers is read out from its top layer.
 #
-# ## Accuracy at each level of variation
+# A model's accuracy is uncertain because the images are a sample. `split_interval` gets that from
+# the spread over splits, [allowing for their overlap](it_sites.ipynb). The neurons are a sample
+# too, so the stored run also decoded from {term}`bootstrap <Bootstrap>` draws of the sites, and
+# their interval counts both.
+
+# %%
+models = 100 * yamins.decoding[v4.title]
+neurons = xr.Dataset(
+    {"by_split": 100 * v4.own.accuracy, "resampled": 100 * yamins.resampled_decoding[v4.title]},
+    coords={"sites": v4.own.sizes["site"]},
+).sel(variation=levels)
+
+bars = {
+    level: pd.concat(
+        [
+            split_interval(neurons.sel(variation=level)).set_axis(["V4 neurons"]),
+            split_interval(models.accuracy.sel(variation=level)),
+        ]
+    )
+    for level in levels
+}
+chance = 100 / v4.classes
 
 # %% tags=["hide-input"]
-by_images = {}
-for each in populations:
-    if not each.population.replication:
-        by_images.setdefault(str(each.population.recordings.stimulus_settings), []).append(each)
-
-analyses = []
-for number, together in enumerate(by_images.values(), start=1):
-    first, title = together[0], together[0].population.recordings.stimuli.title
-    models = decoding_scores(chapter.study, chapter.results, first.population)
-    if not models:
-        chapter.left_out(f"Decoding on {title}", "it needs labels, with 4 or more images of each")
-        continue
-    say_data(chapter, first)
-    areas, neurons = [each.population.area for each in together], {}
-    for each, area in zip(together, areas, strict=True):
-        if "accuracy" in each.own:
-            neurons[f"{area if areas.count(area) == 1 else each.title} neurons"] = each
-        else:
-            chapter.left_out(f"Decoding from {each.title}", "it has too few sites")
-
-    tops = describe_layers(models).groupby("model", sort=False).tail(1)
-    from_models = stack_layers(models, "accuracy").sel(label=list(tops.index))
-    parts = [e.own.accuracy.expand_dims(label=[name]) for name, e in neurons.items()]
-    accuracy = 100 * xr.concat([*parts, from_models.assign_coords(label=[*tops.model])], "label")
-    kinds = pd.Series(dict.fromkeys(neurons, "neurons") | dict(tops[["model", "kind"]].values))
-    levels = [str(level) for level in accuracy.variation.values if level != "all"] or ["all"]
-
-    labels = first.own.attrs["labels"]
-    task = "category" if "category" in labels else "object"
-    chance = 100 / labels[task]
-    tables = {
-        "All images" if level == "all" else f"Variation: {level}": over_splits(
-            accuracy.sel(variation=level)
-        ).assign(kind=kinds)
-        for level in levels
-    }
-    chapter.figure(
-        model_bars(tables, "Accuracy (%)", chance=chance),
-        f"decoding_{number}",
-        f"Naming the {task}, one of {labels[task]}, in held-out images of {title}, with the SD "
-        "over splits. Classifiers are trained and tested within each panel's images.",
-        alt="Bars of accuracy for the neurons and each model, in a panel for each variation level.",
-    )
-
-    hardest = accuracy.sel(variation=levels[-1]).to_pandas().T
-    controls = list(kinds.index[kinds == "control"])
-    leaders = [*neurons, *kinds.index[kinds.isin(["hmo", "network"])]]
-    rivals = [hardest[controls].mean().idxmax()] if controls else []
-    pairs = [(leader, rival) for leader in leaders for rival in rivals]
-    pairs += [
-        p for p in [("V4 neurons", "HMAX"), ("IT neurons", "V4 neurons")] if {*p} <= {*hardest}
-    ]
-    tests = compare_over_splits(hardest, list(dict.fromkeys(pairs)), TEST_FRACTION)
-    chapter.say(
-        "On the images of the last panel, the best score is {score:.0f}% ({best}). Chance is "
-        "{chance:.1f}% if the classes are equally common. The tests below are on those images.",
-        best=hardest.mean().idxmax(),
-        score=hardest.mean().max(),
+kinds = pd.DataFrame({"kind": {"V4 neurons": "neurons", **models.kind.to_series()}})
+figure(
+    model_bars(
+        {f"{level.capitalize()} variation": bar.join(kinds) for level, bar in bars.items()},
+        "Accuracy (%)",
         chance=chance,
-    )
-    show_tests(chapter, tests, "corrected t-test over splits")
-    analyses.append((first, neurons, models, accuracy, levels, chance, tests, rivals))
+    ),
+    "decoding_1",
+    f"As in Figure 2B: accuracy in naming one of {v4.classes} classes in held-out images, with "
+    "its 95% interval. Classifiers are trained and tested within one level. Green is the "
+    "neurons, grey a control, yellow the best single network, red HMO, and blue an ImageNet "
+    f"network. {v4.data}.",
+    alt="Bars of accuracy for the neurons and each model, in a panel for each level of variation.",
+    numbers=bars,
+)
 
 # %% [markdown]
-# Different splits share most of their images, so they are not independent experiments. The test
-# allows for that by widening its error {cite:p}`nadeau2003`.
-#
+# Three of the paper's claims are differences between these bars. We take each difference within
+# each split. For the claim about all five controls, `together=True` widens the intervals so that
+# all five hold at once (Bonferroni's correction).
+
+# %%
+fall = split_interval(neurons.sel(variation=easiest) - neurons.sel(variation=hardest))
+judge("yamins-2b-v4-falls", fall, v4.data, yamins.recipe)
+
+over_hmax = neurons.assign(by_split=neurons.by_split - models.accuracy.sel(model="HMAX"))
+at_high = split_interval(over_hmax.reindex(variation=["high"]))
+judge("yamins-2b-hmax-below-v4", at_high, v4.data, yamins.recipe)
+
+hmo_lead = models.sel(model="HMO", drop=True) - models.sel(model=v4.controls)
+over_controls = split_interval(hmo_lead.accuracy.sel(variation=hardest), together=True)
+judge("yamins-2b-hmo-on-recorded-images", over_controls, v4.data, yamins.recipe)
+
+# %% [markdown]
 # ## More sites, more examples
 #
 # A population's accuracy is no fixed property of its area. It depends on how many sites the
-# electrodes happened to catch, and on how many labelled examples the classifier saw.
+# electrodes happened to catch, and on how many labelled examples the classifier saw. The stored run
+# repeated the decoding with random subsets of each, on all levels together.
+
+# %%
+by_sites = {"V4 neurons": split_interval(100 * v4.own.by_sites)}
+by_examples = {"V4 neurons": split_interval(100 * v4.own.by_examples)}
+by_examples |= {m: split_interval(models.by_examples.sel(model=m)) for m in ["HMO", *v4.controls]}
 
 # %% tags=["hide-input"]
-for number, (first, neurons, models, _, _, chance, _, _) in enumerate(analyses, start=1):
-    learners = {name: e.own for name, e in neurons.items()} | {s.name: m for s, m in models}
-    panels = {
-        "Sites": {name: over_splits(100 * e.own.by_sites) for name, e in neurons.items()},
-        "Training images per class": {
-            name: over_splits(100 * scores.by_examples) for name, scores in learners.items()
-        },
-    }
-    chapter.figure(
-        growth_curves({axis: curves for axis, curves in panels.items() if curves}, chance),
-        f"decoding_growth_{number}",
-        "Accuracy from random subsets of the sites and of the training images, with all variation "
-        f"levels together. Bands are the SD over splits. {first.data}.",
-        alt="Curves of accuracy against the number of sites and of training images.",
-    )
-    for name, curve in panels["Sites"].items():
-        chapter.say(
-            "Going from {fewer} to {all} sites changes the accuracy of the {name} by {gain:+.1f} "
-            "points.",
-            fewer=curve.index[-2],
-            all=curve.index[-1],
-            name=name,
-            gain=curve.score.diff().iloc[-1],
-        )
-if not analyses:
-    chapter.left_out("This figure", "nothing could be decoded")
+growth = {"Sites": by_sites, "Training images per class": by_examples}
+figure(
+    growth_curves(growth, chance),
+    "decoding_growth_1",
+    "Accuracy from random subsets of the sites and of the training images, with all levels of "
+    f"variation together. Bands are 95% intervals over images. {v4.data}.",
+    alt="Curves of accuracy rising with the number of sites and of training images.",
+    numbers={axis: pd.concat(curves, names=["model", "count"]) for axis, curves in growth.items()},
+)
+
+# %% [markdown]
+# The paper says that its results do not hang on the number of examples. At each number, we compare
+# HMO with whichever control does best there.
+
+# %%
+closest = hmo_lead.by_examples.mean("split").idxmin("model")
+at_each_size = split_interval(hmo_lead.by_examples.sel(model=closest), together=True)
+judge("yamins-s6-examples-on-recorded-images", at_each_size, v4.data, yamins.recipe)
+
+# %% [markdown]
+# The figure's other claims need data that this book does not have.
+
+# %%
+judge("yamins-2b-it-above-v4", recipe=yamins.recipe)
+judge("yamins-2b-gap-without-translation", recipe=yamins.recipe)
+judge("yamins-2b-low-variation", recipe=yamins.recipe)
+judge("yamins-2b-human", recipe=yamins.recipe)
 
 # %% tags=["remove-input"]
-for first, neurons, models, accuracy, levels, _, tests, rivals in analyses[:1]:
-    means = accuracy.mean("split").to_pandas()
-
-    def quote(*names, level=levels[-1], means=means):
-        found = [f"{n} {means.loc[n, level]:.0f}% ({level})" for n in names if n in means.index]
-        return ", ".join(found) or "not computed"
-
-    falls = "not computed", None
-    if "V4 neurons" in neurons and len(levels) > 1:
-        v4, ends = accuracy.sel(label="V4 neurons").to_pandas().T, (levels[0], levels[-1])
-        both = ", ".join(quote("V4 neurons", level=level) for level in ends)
-        falls = contest(compare_over_splits(v4, [ends], TEST_FRACTION), ends[0], ends[1:], both)
-    hmax = ["HMAX"] if levels[-1] == "high" else []
-    curves = pd.DataFrame({s.name: m.by_examples.mean("split").to_series() for s, m in models})
-    robust = "not computed", None
-    if "HMO" in curves and rivals:
-        leads = curves["HMO"] > curves[[s.name for s, _ in models if s.kind == "control"]].max(
-            axis=1
-        )
-        robust = f"it leads at {leads.sum()} of {len(leads)} sizes", bool(leads.all())
-    rows = [
-        (
-            "Decoding from V4 falls as the view varies more",
-            "falls quickly",
-            *falls,
-            "V4's accuracy is higher at the lowest level than at the highest, with p < 0.05",
-        ),
-        (
-            "At high variation, HMAX decodes less well than V4",
-            "HMAX below V4",
-            *contest(tests, "V4 neurons", hmax, quote("HMAX", "V4 neurons")),
-            "V4 is above HMAX with p < 0.05; needs V4 on high-variation images",
-        ),
-        (
-            "When the view varies, IT decodes better than V4",
-            "IT far above V4",
-            *contest(tests, "IT neurons", ["V4 neurons"], quote("IT neurons", "V4 neurons")),
-            "IT is above V4 at the highest level with p < 0.05; needs an IT population",
-        ),
-        (
-            "When the view varies, HMO decodes the recorded images better than the controls",
-            "by a large margin",
-            *contest(tests, "HMO", rivals, quote("HMO", *rivals)),
-            "HMO is above the best control at the highest level with p < 0.05",
-        ),
-        (
-            "HMO's lead holds for any number of training examples",
-            "stated in the text",
-            *robust,
-            "Its mean accuracy is above every control's at every size of training set",
-        ),
-        (
-            "IT's lead over V4 remains without translation",
-            "nearly as large",
-            "not computed",
-            None,
-            "No recording has a set of images without translation",
-        ),
-        (
-            "At low variation, V4 and the controls approach IT and human accuracy",
-            "they approach it",
-            "not computed",
-            None,
-            "Needs human accuracy, and both areas' responses to low-variation images",
-        ),
-        (
-            "IT and HMO match human accuracy at every level of variation",
-            "they match",
-            "not computed",
-            None,
-            "Human accuracy and the high-variation IT recordings are not public",
-        ),
-    ]
-    chapter.claims(
-        Claim(YAMINS, "2B", claim, paper, ours, first.data, "linear SVM", judge(holds), rule)
-        for claim, paper, ours, holds, rule in rows
-    )
+easy, hard = bars[easiest].estimate, bars[hardest].estimate
+answer(
+    t"""In the paper, V4 and every control fall away as the view varies, while IT and HMO keep up
+    with people. Here V4 names {easy["V4 neurons"]:.0f}% of the images at {easiest} variation and
+    {hard["V4 neurons"]:.0f}% at {hardest}, where chance is {chance:.1f}%. At {hardest} variation
+    HMO names {hard["HMO"]:.0f}%, the best control {hard[v4.controls].max():.0f}%, and the best of
+    all, {hard.idxmax()}, {hard.max():.0f}%. Data: {v4.data}."""
+)
 
 # %% [markdown]
 # ## What decoding does and does not show
+#
+# <!-- rests on yamins-2b-hmo-on-recorded-images: replicates; yamins-2b-v4-falls: inconclusive;
+# yamins-2b-hmax-below-v4: inconclusive; yamins-s6-examples-on-recorded-images: inconclusive -->
+# HMO decodes the hardest images better than all five controls, although it was built on other
+# objects. It leads on average at every size of training set, but not clearly at all of them. The
+# two claims about V4 have the published sign, and intervals that include zero. This recording has
+# fewer sites and images than the paper's, and none at low variation, where the paper's V4 does
+# best.
 #
 # Decoding shows that information is there in a form that a simple read-out can use. It does not
 # show that the brain uses it. Nor is a bar for neurons a fair opponent for a bar for a model: the
@@ -301,24 +270,26 @@ for first, neurons, models, accuracy, levels, _, tests, rivals in analyses[:1]:
 # how each bar *changes* with variation, and read the neurons' level beside the curve over sites.
 #
 # ```{exercise}
-# :label: decoding-new-objects
-# Above, the classifier met every object during training. Test the simulated neurons on objects that
-# it has never seen. Why does the accuracy change?
+# :label: decoding-across-levels
+# Above, the classifier was trained at the level at which it was tested. Train it on the neurons'
+# responses to the easier images only, and test it on the hardest. What would you expect of an area
+# whose responses do not depend on the view?
 # ```
 #
-# ```{solution-start} decoding-new-objects
+# ```{solution-start} decoding-across-levels
 # :class: dropdown
 # ```
 
 # %%
-gram = population_gram(simulated.means)
-for name, groups in {"new images": None, "new objects": simulated.labels["object"]}.items():
-    splits = held_out_splits(len(gram), strata=category, groups=groups)
-    print(f"{name}: {decode(gram, category, splits).accuracy.mean().item():.0%}")
+# %%needs_download
+gram = gram_matrix(recorded.means.T / recorded.means.std(axis=1))
+held_out = (recorded.labels["variation"] == hardest).to_numpy()
+print(f"{decode(gram, design.classes, held_out[None]).accuracy.item():.0%}")
 
 # %% [markdown]
-# With the same objects on both sides, the classifier can recognise an object and recall its
-# category. Holding objects out leaves it only what the members of a category share.
+# If the responses did not depend on the view, the level would not matter, and this accuracy would
+# equal that of the easier images in the figure. Whatever it falls short by is the cost of the new
+# views.
 #
 # ```{solution-end}
 # ```

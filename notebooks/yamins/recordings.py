@@ -16,10 +16,11 @@
 # %% [markdown]
 # # Recorded neurons and their reliability
 #
-# An *encoding model* predicts how strongly one recording site fires for each image. Show the same
-# image twice and the site fires differently, so part of every recording cannot be predicted from
-# the image by any model. Before fitting anything, we measure how large the predictable part is.
-# The chapter runs in a few seconds once its scores are stored.
+# Show a monkey the same image twice, and its neurons fire differently. So part of every recording
+# cannot be predicted from the image, by any model. How large is the part that can? Every score in
+# the chapters that follow is measured against it.
+#
+# This chapter needs a study with a public recording that has repeated trials.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -27,243 +28,221 @@ seed = None
 recordings = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
-from rsa_utils.data.simulated_neurons import noisy_trials
-from rsa_utils.encoding import split_half_reliability
-from rsa_utils.encoding.design import Design
-from rsa_utils.encoding.predictivity import area_predictivity
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.site_panels import say_data
-from rsa_utils.experiments.encoding.results import population_scores
-from rsa_utils.plots.images import plot_montage
+from rsa_utils import split_half_reliability
+from rsa_utils.book import answer, figure, open_chapter, say, table
+from rsa_utils.plots import plot_montage
 from rsa_utils.plots.recordings import reliability_histograms, split_halves
 
-chapter = open_chapter(recordings="encoding.recordings")
-populations = population_scores(chapter.study, chapter.results)
+yamins = open_chapter(
+    "encoding",
+    needs={"encoding.recordings_with_trials": 1},
+    reads=["score"],
+    recordings="encoding.recordings",
+)
 
 # %% [markdown]
 # ## What was recorded
 #
-# A *site* is one electrode's signal, from one neuron or a few. A *trial* is one showing of one
-# image, and the response is the site's firing in a short window after it. So a recording is an
-# array of sites × images × trials, with gaps where an image was shown less often than others.
+# A {term}`site <Site>` is one electrode's signal, from one neuron or a few. A *trial* is one
+# showing of one image, and the response is the site's firing in a short window after it.
+#
+# {cite:t}`yamins2014` recorded 168 sites in inferior temporal cortex ({term}`IT`) and 128 in area
+# {term}`V4`, which feeds IT, with 5,760 images of 64 objects. Those recordings are public
+# {cite:p}`majaj2015`, but this book does not fit models to them yet. Its `full` study has V4
+# populations from {cite:t}`cowley2023`, and one IT site shared by Kohitij Kar. The images of
+# recording 210325 are credited to {cite:t}`bashivan2019`, and we infer that they are part of the
+# paper's set. The [manual](../../docs/encoding.md) says how to run these chapters on other
+# recordings.
 
-# %% tags=["remove-input"]
-chapter.table(
-    pd.DataFrame(
-        {
-            "Recording": each.title,
-            "Sites": each.own.sizes["site"],
-            "Images": each.own.attrs["images"],
-            "Trials": "–".join(map(str, sorted(set(each.own.attrs["trials"])))),
-            "Labels": ", ".join(name for name in each.own.attrs["labels"] if name != "group"),
-            "Median reliability": each.own.reliability.to_series().median(),
-            "Unreliable sites": each.own.sizes["site"] - each.sites,
-        }
-        for each in populations
-    ),
+# %% tags=["hide-input"]
+populations = list(yamins.scores.values())
+table(
+    pd.DataFrame([each.summary for each in populations]),
     "The recordings of this study. One trial means that only the mean over trials is known.",
     digits=2,
 )
-if chapter.study.papers:
-    chapter.say(
-        """{{cite:t}}`yamins2014` recorded 168 sites in inferior temporal cortex (IT) and 128 in
-        area V4, which feeds IT, with 5,760 images of 64 objects. Those recordings are not public
-        in full."""
-    )
-    if not any(each.population.area == "IT" and each.is_population for each in populations):
-        chapter.say(
-            """Here **substitutes** stand in for them: V4 populations from {{cite:t}}`cowley2023`,
-            and a single IT site shared by Kohitij Kar. Recording 210325 is credited to
-            {{cite:t}}`bashivan2019`, and its images look like part of the paper's set. Claims that
-            need an IT *population* are marked as not testable. Part of the paper's own data is
-            public {{cite:p}}`majaj2015`, and `--set recordings=majajhong2015` runs these chapters
-            on it; see the [manual](../../docs/encoding.md)."""
-        )
-for each in populations:
-    if each.population.recordings.caveat or not each.has_trials:
-        say_data(chapter, each)
+for each in [each for each in populations if each.caveat]:
+    say(t"**{each.title}.** {each.caveat}")
+
+# %% [markdown]
+# Take the first recording that has repeated trials. It is an array of sites × images × trials, with
+# gaps (`NaN`) where an image was shown less often than others.
+
+# %%
+repeated = [each for each in populations if each.has_trials]
+first = repeated[0]
+
+# %%
+# %%needs_download
+recorded = yamins.recordings(first.title)
+recorded.responses.shape
 
 # %% tags=["hide-input"]
-sources = {str(each.population.recordings.stimulus_settings): each for each in populations}
-for number, each in enumerate(sources.values(), start=1):
-    title = each.population.recordings.stimuli.title
-    with chapter.needs_download(f"The figure of the images of {title}"):
-        loaded = each.population.recordings.load()
-        if not each.population.recordings.downloads:
-            order = list(loaded.labels.index)
-            chapter.say(
-                "**Check the order.** The responses are to these images: {order}.", order=order
-            )
-        rows = np.linspace(0, len(loaded.images), 8, endpoint=False, dtype=int)
-        names = Design(loaded.labels.iloc[rows]).column("object", "category")
-        chapter.figure(
-            plot_montage(
-                [loaded.images[row] for row in rows], 8, None if names is None else [*names]
-            ),
-            f"images_{number}",
-            f"Eight of the {len(loaded.images):,} images of {title}.",
-            alt="A row of example images.",
-        )
+# %%needs_download
+rows = np.linspace(0, len(recorded.images), 8, endpoint=False, dtype=int)
+figure(
+    plot_montage([recorded.images[row] for row in rows], 4),
+    "images_1",
+    f"Eight of the {len(recorded.images):,} images that were shown to {first.title}.",
+    alt="Two rows of example images.",
+    numbers=None,
+)
 
 # %% [markdown]
 # ## How much of a response repeats?
 #
-# Split each image's trials in two, average each half, and plot one against the other. Whatever the
-# image caused is in both halves. The scatter around the diagonal is noise.
+# Split each image's trials in two, say the odd and the even ones, and average each half. Whatever
+# the image caused is in both halves. What differs between them is noise.
+
+# %%
+# %%needs_download
+trials = recorded.to_xarray()
+odd, even = trials[:, :, 0::2].mean("trial"), trials[:, :, 1::2].mean("trial")
+r_halves = odd.to_pandas().corrwith(even.to_pandas(), axis=1)  # for each site, across images
 
 # %% tags=["hide-input"]
-repeated = [each for each in populations if each.own.reliability.notnull().any()]
-for each in repeated[:1]:
-    with chapter.needs_download("The figure of split halves"):
-        loaded = each.population.recordings.load().in_area(each.population.area)
-        ranked = each.own.reliability.to_series().dropna().sort_values(ascending=False)
-        chosen = ranked.iloc[np.unique([0, len(ranked) // 2, len(ranked) - 1])]
-        trials = loaded.to_xarray()
-        chapter.figure(
-            split_halves(
-                {
-                    f"Site {s}: reliability {r:.2f}": trials.sel(site=s).values
-                    for s, r in chosen.items()
-                }
-            ),
-            "split_halves",
-            f"The most, the median and the least reliable site. Each dot is an image. {each.data}.",
-            alt="Scatter plots of one half of the trials against the other, around the diagonal.",
-        )
-if not repeated:
-    chapter.left_out("The figure of split halves", "no recording has repeated trials")
-
-# %% [markdown]
-# To turn this into a number, simulate a site whose truth we know. Its signal has a variance of 1
-# across images, and each of its 10 trials adds noise of variance 4. The mean of the trials then has
-# noise of variance 0.4, so the signal's share of it is 1 / 1.4.
-
-# %%
-rng = np.random.default_rng(chapter.study.seed)
-signal = rng.normal(size=2000)
-trials = signal[:, None] + 2 * rng.normal(size=(2000, 10))
-
-r_halves = np.corrcoef(trials[:, :5].mean(axis=1), trials[:, 5:].mean(axis=1))[0, 1]
-r_true_model = np.corrcoef(signal, trials.mean(axis=1))[0, 1]
-
-# %% [markdown]
-# The correlation of the halves is the signal's share in a mean of *five* trials. We will fit models
-# to the mean of all ten, which has half the noise. The Spearman–Brown formula makes that step:
-#
-# $$\text{reliability} = \frac{2\,r_\text{halves}}{1 + r_\text{halves}}$$
-
-# %%
-by_hand = 2 * r_halves / (1 + r_halves)
-(library,) = split_half_reliability(trials[None])
-np.testing.assert_allclose(library, by_hand, atol=0.05)
-
-# %% tags=["remove-input"]
-chapter.say(
-    """In this simulation the halves correlate at {halves:.2f}, which gives a reliability of
-    {by_hand:.2f}. The library averages many random halvings and gets {library:.2f}; the truth is
-    {truth:.2f}. Now score the *true* signal as a model: its r² is only {r2:.2f}. So reliability is
-    the ceiling on r², and dividing by it puts a perfect model near 100% at any level of noise.""",
-    halves=r_halves,
-    by_hand=by_hand,
-    library=library,
-    truth=1 / 1.4,
-    r2=r_true_model**2,
+# %%needs_download
+ranked = r_halves.dropna().sort_values(ascending=False)
+halves = {
+    f"Site {site}: r = {ranked[site]:.2f}": pd.DataFrame(
+        {"odd": odd.sel(site=site), "even": even.sel(site=site)}
+    )
+    for site in ranked.index[[0, len(ranked) // 2, -1]]
+}
+figure(
+    split_halves(halves),
+    "split_halves",
+    "The mean response on odd trials against that on even trials, for the sites whose halves agree "
+    f"best, typically and worst. Each dot is an image. {first.data}.",
+    alt="Scatter plots of one half of the trials against the other, around the diagonal.",
+    numbers=halves,
 )
 
 # %% [markdown]
+# The correlation of the halves is the share of a half's variance that is signal. But models are
+# fitted to the mean of *all* trials, which has half as much noise variance. The Spearman–Brown
+# formula makes that step, and its result is the site's {term}`reliability <Reliability>`:
+#
+# $$\text{reliability} = \frac{2\,r_\text{halves}}{1 + r_\text{halves}}$$
+#
+# Odd against even is only one way to halve the trials. The library averages many random ways, and
+# allows for halves of unequal size, so it comes close to our value without being equal to it.
+
+# %%
+# %%needs_download
+reliabilities = pd.DataFrame(
+    {
+        "by hand": 2 * r_halves / (1 + r_halves),
+        "library": split_half_reliability(recorded.responses, yamins.seed),
+        "stored": first.own.reliability.to_series(),
+    }
+)
+table(reliabilities.head(), "The reliability of the first sites, computed here and as stored.")
+
+# %% tags=["hide-input"]
+stored = {each.title: each.own.reliability.to_series() for each in repeated}
+figure(
+    reliability_histograms(stored),
+    "reliability",
+    "The reliability of every site's mean responses, in each recording with repeated trials. The "
+    "dotted line is the median.",
+    alt="Histograms of reliability between 0 and 1.",
+    numbers=stored,
+)
+
+# %% [markdown]
+# ## Why reliability is the ceiling
+#
+# For a real site nobody knows the perfect model, so take a **simulated** one. Its signal has a
+# variance of 1 across images, and each of its 10 trials adds noise of variance 4. We score the true
+# signal itself as a model of the mean response.
+
+# %%
+rng = np.random.default_rng(yamins.seed)
+signal = rng.normal(size=2000)
+simulated = signal[:, None] + 2 * rng.normal(size=(2000, 10))
+
+r_perfect = np.corrcoef(signal, simulated.mean(axis=1))[0, 1]
+(ceiling,) = split_half_reliability(simulated[None])
+
+# %% tags=["remove-input"]
+say(
+    t"""The perfect model has an r² of only {r_perfect**2:.2f}, and the site's reliability is
+    {ceiling:.2f}. Their ratio is {r_perfect**2 / ceiling:.0%}."""
+)
+
+# %% [markdown]
+# So dividing by the reliability puts a perfect model near 100%, at any level of noise. That ratio
+# is the paper's measure, {term}`explained variance <Explained variance>`:
+#
 # $$\text{explained variance} = \frac{\max(r, 0)^2}{\text{reliability}}$$
 #
 # Both parts of the ratio are estimates, so a good model can pass 100% by chance, and we show such a
-# value as it is. A site whose reliability is zero or less has nothing to explain. It is left out
-# and counted.
-
-# %% tags=["hide-input"]
-many = {each.title: each.own.reliability.values for each in repeated if each.is_population}
-if many:
-    chapter.figure(
-        reliability_histograms(many),
-        "reliability",
-        "The reliability of every site's trial means. The dotted line is the median.",
-        alt="Histograms of reliability between 0 and 1.",
-    )
-else:
-    chapter.left_out("The histogram of reliabilities", "it needs many sites with repeated trials")
-
-# %% [markdown]
+# value as it is. A site whose reliability is zero or less has nothing to explain, and is left out.
+#
 # ## Held-out images must be new
 #
 # A model is fitted on three quarters of the images and scored on the rest. If a test image has a
 # near-copy among the training images, the model can score by remembering the copy's response. So
-# related images form a *group*, and a group never straddles a split. Exact copies are found and
-# grouped for you. Near-copies must be named in the `group` label.
+# related images form a *group*, and a group is held out whole or not at all. The library finds
+# exact copies itself. Near-copies must be named in the `group` label: recording 201016, for one,
+# showed each photograph twice, once with saturated colours.
+#
+# Wherever there are groups, the stored run also fitted each model's best layer with the groups
+# ignored. Where only a few images are grouped, the two columns differ just by the luck of the
+# splits.
 
-# %% tags=["hide-input"]
-leaks = [
-    {
-        "Recording": each.title,
-        "Images in groups": each.own.attrs["grouped"],
-        "Model": source.name,
-        "r, groups ignored": area_predictivity(scores.r_ungrouped, scores.reliability).r.item(),
-        "r, groups whole": each.layers.loc[each.layers.model == source.name, "r"][
-            each.layers.best
-        ].item(),
-    }
-    for each in populations
-    for source, scores in each.models
-    if "r_ungrouped" in scores
-]
-if leaks:
-    table = pd.DataFrame(leaks)
-    for (title, count), rows in table.groupby(["Recording", "Images in groups"], sort=False):
-        chapter.table(
-            rows.drop(columns=["Recording", "Images in groups"]),
-            f"The median site's held-out r at each model's best layer. {title}, in which {count} "
-            "images are in groups.",
-            digits=2,
-        )
-    worst = table.loc[(table["r, groups ignored"] - table["r, groups whole"]).idxmax()]
-    chapter.say(
-        "Ignoring the groups gains most for {model} on {data}: r = {wrong:.2f}, against {r:.2f}.",
-        model=worst["Model"],
-        data=worst["Recording"],
-        wrong=worst["r, groups ignored"],
-        r=worst["r, groups whole"],
+# %%
+for each in [each for each in populations if "r_ungrouped" in each.best]:
+    best_layers = each.layers.r[each.layers.best].swap_dims(label="model")
+    both = {"groups kept whole": best_layers, "groups ignored": each.best.r_ungrouped}
+    leak = pd.DataFrame(
+        {name: r.mean("split").median("site").to_series() for name, r in both.items()}
     )
-    if "201016" in worst["Recording"] and chapter.study.papers:
-        chapter.say("That recording showed each photograph twice, once with saturated colours.")
-else:
-    chapter.left_out("The measurement of this leak", "no images in this study are grouped")
+    grouped = each.own.attrs["grouped"]
+    table(leak, f"The median site's r. {each.data}, of which {grouped} are in groups.", digits=2)
+
+# %% tags=["remove-input"]
+medians = [f"{values.median():.2f} for {title}" for title, values in stored.items()]
+answer(
+    t"""The share of a site's variance across images that a perfect model could predict is called
+    its reliability. The median site's is {medians}. Of this study's {len(populations)} recordings,
+    {len(repeated)} have the repeated trials that it takes to measure this. Any others are scored by
+    correlation alone."""
+)
 
 # %% [markdown]
 # ## What reliability does and does not say
 #
-# Reliability says that a site responds to the same image in the same way. It does not say *why*:
-# a site that follows mean brightness can be perfectly reliable. It also takes trials to be
+# Reliability says that a site responds to the same image in the same way. It does not say *why*: a
+# site that follows mean brightness can be perfectly reliable. It also takes trials to be
 # independent. If an image's trials were recorded close together, slow drift counts as signal, the
 # ceiling is too high, and every model looks worse than it is.
 #
 # ```{exercise}
-# :label: recordings-uneven-trials
-# Real sessions end before every image has been shown equally often. Simulate sites with a ceiling
-# of 0.6 whose images have 2, 3 or 9 trials. Does the estimate still find the ceiling?
+# :label: recordings-fewer-trials
+# Does reliability belong to the site or to the experiment? Compute the median site's from only the
+# first 2, 4 and 6 trials of each image.
 # ```
 #
-# ```{solution-start} recordings-uneven-trials
+# ```{solution-start} recordings-fewer-trials
 # :class: dropdown
 # ```
 
 # %%
-counts = rng.choice([2, 3, 9], size=600)
-uneven = noisy_trials(rng.normal(size=(50, 600)), ceiling=0.6, trials=counts)
-round(float(split_half_reliability(uneven).mean()), 2)
+# %%needs_download
+for count in (2, 4, 6):
+    fewer = split_half_reliability(recorded.responses[:, :, :count])
+    print(f"{count} trials: {np.nanmedian(fewer):.2f}")
 
 # %% [markdown]
-# Three trials cannot be halved evenly, so the whole is not quite twice as precise as a half. The
-# library works out the true ratio from the trial counts and uses it in place of the formula's 2.
+# To both. More trials average away more noise, so the same site becomes more reliable, and a
+# model's *r* rises with it. Explained variance divides that gain out, which makes experiments of
+# different lengths easier to compare.
 #
 # ```{solution-end}
 # ```

@@ -17,10 +17,13 @@
 # # Do RSA and encoding models agree?
 #
 # There are two ways to ask whether a model resembles a brain area. Representational similarity
-# analysis (RSA), as in {cite:t}`storrs2020`, compares distances between images. An encoding model,
-# as in {cite:t}`yamins2014`, predicts each site from a weighted sum of units. They are seldom used
-# on the same data. Here both judge the same layers, on the same neurons and the same held-out
-# images. The chapter runs in a few seconds once its scores are stored.
+# analysis ({term}`RSA`), as in {cite:t}`storrs2020`, compares distances between images. An
+# {term}`encoding model <Encoding model>`, as in {cite:t}`yamins2014`, predicts each
+# {term}`site <Site>` from a weighted sum of units. Do the two rank the same layers alike, given the
+# same neurons and the same images? Neither paper asks this.
+#
+# The chapter needs a study with a public recording of many sites, the five control models, a
+# network and an entry in `it_rdms`.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -29,145 +32,193 @@ recordings = None
 regression = None
 overrides = {}
 
-# %% tags=["hide-cell"]
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 
-from rsa_utils import encoding
-from rsa_utils.data.simulated_neurons import simulate_recordings
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.site_panels import say_data
-from rsa_utils.experiments.encoding.results import population_scores
-from rsa_utils.plots.site_scores import score_scatter
+from rsa_utils import control_features, gram_matrix, neural_predictivity, population_similarity
+from rsa_utils.book import answer, figure, open_chapter, say, table
+from rsa_utils.plots.site_scores import model_bars, score_scatter
 
-chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")
-populations = [p for p in population_scores(chapter.study, chapter.results) if "ceiling" in p.own]
-
-# %% [markdown]
-# ## Why they need not
-#
-# RSA with nothing fitted asks whether the model has the right features *in the right proportions*.
-# A regression can turn any unit up or down, so it asks only whether the features are there. Take
-# simulated neurons and two models. One has all their true features, badly scaled. The other has
-# half of them, scaled correctly.
+yamins = open_chapter(
+    "encoding",
+    needs={
+        "encoding.population_recordings": 1,
+        "encoding.controls": 5,
+        "encoding.networks": 1,
+        "encoding.it_rdms": 1,
+    },
+    reads=["score", "it_rdm"],
+    recordings="encoding.recordings",
+    regression="encoding.regression",
+)
 
 # %%
-simulated, truth = simulate_recordings(sites=40, views=5, seed=chapter.study.seed)
-splits = encoding.held_out_splits(len(truth), repeats=3)
-neural_rdm = encoding.population_rdm(simulated.means)
+population = yamins.first("IT", "V4", having="ceiling")
+
+# %% tags=["remove-input"]
+say(t"**Data: {population.data}.**")
+
+# %% [markdown]
+# ## Three scores for one model
+#
+# RSA with nothing fitted compares the model's own representational dissimilarity matrix
+# ({term}`RDM`) with the recorded one. It asks whether the model has the right features *in the
+# right proportions*. A regression can turn any unit up or down, so an encoding model asks only
+# whether the features are there. Between the two lies *fitted* RSA {cite:p}`khaligh2017`: predict
+# the sites first, and then [compare RDMs](populations.ipynb).
+#
+# Here are all three for the control model SIFT, on one split of the images into training and test.
+
+# %%
+# %%needs_download
+recorded = yamins.recordings(population.title)
+design = yamins.design(recorded)
+responses, split = recorded.means, design.image_splits()[:1]
+test = split[0]
+
+mean, spread = responses[:, ~test].mean(axis=1), responses[:, ~test].std(axis=1)
+recorded_rdm = pdist((responses[:, test].T - mean) / spread, "correlation")
 
 
-def both_scores(features):
-    gram = encoding.gram_matrix(features)
-    fit = encoding.neural_predictivity(gram, simulated.responses, splits)
+def three_scores(features):
+    own_rdm = pdist(features[test] - features[test].mean(axis=0), "cosine")
+    gram = gram_matrix(features)
+    fit = neural_predictivity(gram, responses, split, yamins.regression, groups=design.groups)
     return {
-        "RSA": encoding.rdm_similarity(encoding.model_rdm(gram), neural_rdm),
-        "Explained variance": fit.explained_variance.median().item(),
+        "RSA, nothing fitted": spearmanr(own_rdm, recorded_rdm).statistic,
+        "RSA, fitted": population_similarity(fit.predicted.values, responses, split).item(),
+        "Encoding: median r": fit.r.median().item(),
     }
 
 
-gains = np.r_[10, np.ones(23)]
-toy = {"All features, badly scaled": truth * gains, "Half the features": truth[:, :12]}
-toy = pd.DataFrame({name: both_scores(features) for name, features in toy.items()}).T
+# %%
+# %%needs_download
+sift = control_features("sift", recorded.images)
+kept = population.layers.sel(label="SIFT", generalisation="image").isel(split=0)
+check = pd.Series(three_scores(sift)).to_frame("here")
+check["stored"] = [kept.unfitted.item(), kept.similarity.item(), kept.r.median().item()]
+table(check, "SIFT's three scores on the first split, computed on this page and as stored.")
 
-# %% tags=["remove-input"]
-chapter.table(toy, "Two models of simulated neurons, by both measures.", digits=2)
-chapter.say(
-    "RSA prefers “{rsa}”, and the encoding model prefers “{encoding}”. Neither is mistaken.",
-    rsa=toy["RSA"].idxmax().lower(),
-    encoding=toy["Explained variance"].idxmax().lower(),
+# %% [markdown]
+# ## Every layer of every model
+#
+# The stored run has those scores for every layer and split. We average over the splits, and express
+# the encoding score as {term}`explained variance <Explained variance>` where the recording allows.
+
+# %%
+means = population.layers.sel(generalisation="image").mean("split")
+layers = population.about.assign(
+    encoding=population.score(means.r).median("site"),
+    unfitted=means.unfitted,
+    fitted=means.similarity,
+)
+
+# %% tags=["hide-input"]
+figure(
+    score_scatter(layers, population.measure),
+    "rsa_against_encoding_1",
+    "The median site's encoding score against RSA, which is the Spearman correlation with the "
+    "recorded RDM. Dots are layers, and triangles are models with one layer. A line joins a "
+    f"model's layers, and the square is its top. {population.data}.",
+    alt="Two scatter plots of the encoding score against RSA, before and after fitting.",
+    numbers=layers[["encoding", "unfitted", "fitted"]],
 )
 
 # %% [markdown]
-# Between the two lies *fitted* RSA: fit first, then compare RDMs {cite:p}`khaligh2017`. The
-# [predicted populations](populations.ipynb) are of that kind. So is reweighting, which fits far
-# fewer numbers: one for each of a layer's principal components.
-#
-# ## The same layers on the same neurons
+# Do they rank alike? We correlate the rankings over all layers, and over the layers of each model.
+# Neighbouring layers are much alike, so these correlations describe this set of models and come
+# with no p-value.
 
-# %% tags=["hide-input"]
-MEASURES = {"unfitted": "RSA, nothing fitted", "fitted": "RSA of the predicted population"}
-tables = []
-for number, scores in enumerate(populations, start=1):
-    say_data(chapter, scores)
-    table = scores.layers.assign(
-        unfitted=scores.stacked("unfitted").mean("split").values,
-        fitted=scores.stacked("similarity").sel(generalisation="image").mean("split").values,
-    )
-    chapter.figure(
-        score_scatter(table, MEASURES, scores.measure),
-        f"rsa_against_encoding_{number}",
-        "Dots are layers, and triangles one-layer models. Lines join a model's layers, and the "
-        f"square is its top. RSA is the Spearman correlation with the recorded RDM. {scores.data}.",
-        alt="Two scatter plots of the encoding score against RSA, before and after fitting.",
-    )
-    tables.append((scores, table))
-if not populations:
-    chapter.left_out("This comparison", "an RDM needs a recording with 8 or more sites")
+# %%
+sets = {
+    "All layers": layers,
+    **dict(list(layers.dropna(subset="depth").groupby("model", sort=False))),
+}
+ranks = pd.DataFrame(
+    {
+        "Ranking": name,
+        "With unfitted RSA": rows.encoding.corr(rows.unfitted, "spearman"),
+        "With fitted RSA": rows.encoding.corr(rows.fitted, "spearman"),
+        "Best by encoding": rows.encoding.idxmax(),
+        "Best by unfitted RSA": rows.unfitted.idxmax(),
+    }
+    for name, rows in sets.items()
+)
+table(ranks, "The Spearman correlation of the encoding score with each kind of RSA.", digits=2)
 
 # %% [markdown]
-# ## Do they rank alike?
+# ## Where only RSA can go
 #
-# We correlate the two rankings over all layers, over the layers of each model, and over models,
-# where each measure picks its own best layer of each. Neighbouring layers are much alike, so these
-# correlations describe this set of models and come with no p-value.
+# Some recordings have too few images for a regression, or survive only as an RDM. A model's own RDM
+# can still be compared with theirs. The `full` study has two populations of this kind in monkey
+# {term}`IT`: 674 neurons that survive as an RDM {cite:p}`kiani2007,kriegeskorte2008`, and the 168
+# sites of Yamins et al. on a few of their images {cite:p}`majaj2015`. We take each model's closest
+# layer.
+
+# %%
+closest = {}
+for title, found in yamins.it_rdms.items():
+    rows = found.to_dataframe()
+    best = rows.loc[rows.groupby("model", sort=False).similarity.idxmax()].set_index("model")
+    closest[title] = best.assign(
+        estimate=best.similarity, low=best.similarity - best.sd, high=best.similarity + best.sd
+    )
 
 # %% tags=["hide-input"]
-for scores, table in tables:
-    columns = ["score", *MEASURES]
-    by_model = table.groupby("model", sort=False)
-    sets = {"All layers": table[columns]} if len(by_model) < len(table) else {}
-    sets["Models"] = by_model[columns].max()
-    sets |= {f"Layers of {model}": rows[columns] for model, rows in by_model}
-    ranks = pd.DataFrame(
-        {
-            "Ranking": name,
-            "Count": len(rows),
-            **{MEASURES[m]: rows.corr("spearman").loc["score", m] for m in MEASURES},
-            "Best by encoding": rows.score.idxmax(),
-            "Best by unfitted RSA": rows.unfitted.idxmax(),
-        }
-        for name, rows in sets.items()
-        if len(rows) >= 3
-    )
-    if ranks.empty:
-        chapter.left_out("The comparison of rankings", "it needs 3 or more models or layers")
-        continue
-    chapter.table(ranks, f"Spearman correlation with the encoding score. {scores.data}.", digits=2)
-    overall = ranks.iloc[0]
-    same = (ranks["Best by encoding"] == ranks["Best by unfitted RSA"]).sum()
-    chapter.say(
-        """Over {scope}, the encoding score correlates at {unfitted:.2f} with unfitted RSA
-        and {fitted:.2f} with fitted RSA. Unfitted RSA picks the same winner as encoding in {same}
-        of {total} in the table. Fitting raises the RDM similarity of {raised} of {layers} layers,
-        and its median goes from {before:.2f} to {after:.2f}.""",
-        scope=overall["Ranking"].lower(),
-        unfitted=overall[MEASURES["unfitted"]],
-        fitted=overall[MEASURES["fitted"]],
-        same=int(same),
-        total=len(ranks),
-        raised=int((table.fitted > table.unfitted).sum()),
-        layers=len(table),
-        before=table.unfitted.median(),
-        after=table.fitted.median(),
-    )
+ceilings = pd.Series({title: best.ceiling.iloc[0] for title, best in closest.items()}).dropna()
+figure(
+    model_bars(
+        closest,
+        "RDM similarity",
+        ceilings={title: (value - 0.005, value + 0.005) for title, value in ceilings.items()},
+    ),
+    "it_rdms",
+    "The Spearman correlation of each model's own RDM, at its closest layer, with RDMs of monkey "
+    "IT. Error bars are one standard deviation over resampled images. Only data with single "
+    "sites have a noise ceiling. Pink is an observer, grey a control, yellow the best single "
+    "network, red HMO, and blue an ImageNet network.",
+    alt="Bars of RDM similarity for each model, in a panel for each IT data set.",
+    numbers={
+        title: rows[["layer", "estimate", "sd", "ceiling"]] for title, rows in closest.items()
+    },
+)
+
+# %% tags=["remove-input"]
+overall, raised = ranks.iloc[0], (layers.fitted > layers.unfitted).sum()
+same = (ranks["Best by encoding"] == ranks["Best by unfitted RSA"]).iloc[1:]
+answer(
+    t"""Over {len(layers)} layers, the encoding score correlates at
+    {overall["With unfitted RSA"]:.2f} with unfitted RSA, and at {overall["With fitted RSA"]:.2f}
+    with fitted RSA. Encoding and unfitted RSA pick the same best layer in {same.sum()} of
+    {len(same)} models. Fitting raises the RDM similarity of {raised} layers, and its median goes
+    from {layers.unfitted.median():.2f} to {layers.fitted.median():.2f}. Data: {population.data}."""
+)
 
 # %% [markdown]
 # ## What a disagreement does and does not show
 #
-# The two panels share their RDM measure and differ only in the fitting, so whatever changes between
-# them is the work of the fit. Part of that work is mundane. An electrode array samples a small
-# patch of cortex, which may see a small patch of the image. A regression can pick out the units
-# that look there, while unfitted RSA weighs the whole image evenly. A low unfitted score can thus
-# reflect the sample of neurons as much as the model.
+# <!-- rests on -->
+# On these V4 sites the measures broadly agree, and fitted RSA ranks the layers almost exactly as
+# the encoding score does. Unfitted RSA often prefers a nearby layer, and gives lower values. In
+# both IT populations, the closest models are networks trained on ImageNet.
+#
+# The two kinds of RSA differ only in the fitting, so whatever changes between them is the work of
+# the fit. Part of that work is mundane. An electrode array samples a small patch of cortex, which
+# may see a small patch of the image. A regression can pick out the units that look there, while
+# unfitted RSA weighs the whole image evenly. A low unfitted score can thus reflect the sample of
+# neurons as much as the model.
 #
 # Use unfitted RSA to ask whether a model *as it stands* is like the data, and an encoding model to
 # ask whether it holds the ingredients. "The best layer" means little until the measure is named.
 #
 # ```{exercise}
 # :label: rsa-encoding-rotation
-# Rotate the true features, so that every unit becomes a mixture of all the others. Which score
-# changes?
+# Replace SIFT's units by their {term}`principal components <Principal components>`, which is a
+# rotation: every new unit is a mixture of all the old ones. Which scores change? Then make the
+# tenth component 20 times as large.
 # ```
 #
 # ```{solution-start} rsa-encoding-rotation
@@ -175,13 +226,20 @@ for scores, table in tables:
 # ```
 
 # %%
-rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(24, 24)))
-both = pd.DataFrame({"original": both_scores(truth), "rotated": both_scores(truth @ rotation)})
-chapter.table(both, "The true features of simulated neurons, before and after a rotation.")
+# %%needs_download
+variances, directions = np.linalg.eigh(gram_matrix(sift - sift.mean(axis=0)))
+rotated = (directions * np.sqrt(variances.clip(min=0)))[:, ::-1]
+stretched = rotated.copy()
+stretched[:, 9] *= 20
+
+versions = {"original": sift, "rotated": rotated, "stretched": stretched}
+scores = pd.DataFrame({name: three_scores(features) for name, features in versions.items()})
+table(scores, "SIFT's scores after a rotation, and after one component is stretched.")
 
 # %% [markdown]
-# Neither. A rotation keeps every inner product, and both methods see a model only through its Gram
-# matrix. So neither can tell whether single units of the model resemble single neurons.
+# The rotation changes nothing. It keeps every inner product, and all three scores see a model only
+# through those, so none can tell whether single units resemble single neurons. The stretch lets one
+# component rule the model's own RDM, but the regression simply turns that component down again.
 #
 # ```{solution-end}
 # ```

@@ -14,12 +14,14 @@
 # ---
 
 # %% [markdown]
-# # Which layer predicts an area best?
+# # Which layer predicts V4 best?
 #
-# Vision in the brain is a chain of areas, and a network is a chain of layers. If the two chains do
-# similar work, an area in the middle of one, such as V4, should be best predicted by the middle of
-# the other. We repeat the [site-by-site fit](it_sites.ipynb) for every layer. The chapter runs in a
-# few seconds once its scores are stored.
+# Vision in the brain is a chain of areas, and a network is a chain of {term}`layers <Layer>`. If
+# the two chains do similar work, then {term}`V4`, which comes just before {term}`IT`, should be
+# predicted best by a layer before the top. This is Figure 5 of {cite:t}`yamins2014`.
+#
+# The chapter needs a study with a recording from V4, the five control models, {term}`HMO` and a
+# network.
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -28,190 +30,229 @@ recordings = None
 regression = None
 overrides = {}
 
-# %% tags=["hide-cell"]
-import numpy as np
+# %% tags=["hide-input"]
 import pandas as pd
 
-from rsa_utils.data.simulated_neurons import noisy_trials
-from rsa_utils.encoding import gram_matrix, held_out_splits, neural_predictivity
-from rsa_utils.book import site_panels as panels
-from rsa_utils.book.chapter import open_chapter
-from rsa_utils.book.claims import YAMINS, Claim, all_of, judge
-from rsa_utils.experiments.encoding.results import population_scores
-from rsa_utils.plots.site_scores import layer_curves
+from rsa_utils import neural_predictivity
+from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
+from rsa_utils.plots.recordings import site_traces
+from rsa_utils.plots.site_scores import layer_curves, model_bars, site_distributions
+from rsa_utils.stats.paired import split_interval
 
-chapter = open_chapter(recordings="encoding.recordings", regression="encoding.regression")
-populations = population_scores(chapter.study, chapter.results)
-v4 = [p for p in populations if p.population.area == "V4" and not p.population.replication]
-
-# %% tags=["remove-input"]
-if chapter.study.papers:
-    chapter.say(
-        """This is Figure 5 of {{cite:t}}`yamins2014`. HMO's third layer explained 51.7% of the
-        explainable variance in V4, and its top layer, the best for IT, only 33%. Nothing in the
-        model had been chosen to resemble either area."""
-    )
-    if any("Cowley" in each.title for each in v4):
-        chapter.say("The V4 sites here are **substitutes**, from {{cite:t}}`cowley2023`.")
+yamins = open_chapter(
+    "encoding",
+    needs={
+        "encoding.v4_recordings": 1,
+        "encoding.controls": 5,
+        "encoding.search": 1,
+        "encoding.networks": 1,
+    },
+    reads=["score"],
+    recordings="encoding.recordings",
+    regression="encoding.regression",
+)
 
 # %% [markdown]
-# ## Why deeper is not always better
+# ## The recording
 #
-# A read-out can use only what a layer makes *linearly* available. Earlier layers have not yet built
-# the feature, and later ones have turned it into something else. Take a simulated chain of random
-# layers, and make sites out of its third.
+# The paper has 128 V4 {term}`sites <Site>`. The `full` study uses others, recorded by
+# {cite:t}`cowley2023`, so this is a test of the paper's claims on new neurons.
 
 # %%
-rng = np.random.default_rng(chapter.study.seed)
-chain = [rng.normal(size=(400, 30))]
-for _ in range(4):
-    below = chain[-1] - chain[-1].mean(axis=0)
-    chain.append(np.maximum(below @ rng.normal(size=(30, 30)), 0))
-
-sites = noisy_trials(rng.normal(size=(20, 30)) @ chain[2].T, ceiling=0.8)
-splits = held_out_splits(400, repeats=3)
-for depth, layer in enumerate(chain, start=1):
-    fit = neural_predictivity(gram_matrix(layer), sites, splits)
-    print(f"layer {depth}: {fit.explained_variance.median().item():.0%}")
-
-# %% [markdown]
-# The first layer holds *all* the information that the third does, and still it predicts worse. So
-# the peak of this curve locates the sites in the chain.
-#
-# ## The recorded sites
-
-# %% tags=["hide-input"]
-for number, scores in enumerate(v4, start=1):
-    panels.say_data(chapter, scores)
-    panels.show_traces(chapter, scores, f"traces_{number}")
-    panels.show_distributions(chapter, scores, f"distributions_{number}")
-    panels.show_bars(chapter, scores, f"predictivity_{number}")
-if chapter.study.papers and not v4:
-    chapter.left_out("The comparison of models in V4", "none of the recordings is from V4")
-
-# %% tags=["hide-input"]
-layered = [each for each in populations if each.layers.depth.notna().any()]
-peaks, tests = [], {}
-for scores in layered:
-    pairs = []
-    for model, layers in scores.layers.dropna(subset="depth").groupby("model", sort=False):
-        best = layers[layers.best].iloc[0]
-        first, top = layers.index[[0, -1]]
-        pairs += [(best.name, first), (best.name, top), (best.name, scores.best_of("control"))]
-        peaks.append((scores, model, best, first, top))
-    tests[scores.title] = scores.compare(pairs)
-
-
-def is_intermediate(scores, best, first, top):
-    return panels.wins(tests[scores.title], best.name, [first, top])
-
-
-if layered:
-    chapter.figure(
-        layer_curves({e.title: e.layers for e in layered}, [e.measure for e in layered]),
-        "layers",
-        "The median site's score at every layer, with its SD over splits. Recordings are never "
-        "pooled. Those without repeated trials show r, which is on another scale.",
-        alt="For each recording, curves of score against depth, one for each layered model.",
-    )
-    summary = pd.DataFrame(
-        {
-            "Recording": scores.title,
-            "Model": model,
-            "Best layer": best.layer,
-            "First": scores.text(scores.layers.score[first]),
-            "Best": scores.text(best.score),
-            "Top": scores.text(scores.layers.score[top]),
-            "Above both ends": "yes"
-            if is_intermediate(scores, best, first, top) is True
-            else "not shown",
-        }
-        for scores, model, best, first, top in peaks
-    )
-    chapter.say(
-        """The tables give the scores at the first, best and top layer. The last column asks for
-        p < 0.05 in paired tests over images and sites, Holm-corrected within
-        each recording."""
-    )
-    for title, rows in summary.groupby("Recording", sort=False):
-        chapter.table(rows.drop(columns="Recording"), f"{title}.")
-    chapter.say(
-        "An intermediate layer beats both ends in {count} of these {total} comparisons.",
-        count=int((summary["Above both ends"] == "yes").sum()),
-        total=len(summary),
-    )
-    for scores in layered:
-        if not scores.is_population:
-            chapter.say(
-                "{title} has too few sites to place its area as a whole.", title=scores.title
-            )
-else:
-    chapter.left_out("The comparison of layers", "the study has no networks")
+v4 = yamins.first("V4")
 
 # %% tags=["remove-input"]
-for scores in v4[:1]:
-    in_v4 = [peak for peak in peaks if peak[0].population.area == "V4"]
-    of_networks = [is_intermediate(s, b, f, t) for s, _, b, f, t in in_v4 if b.kind == "network"]
-    hmo = [(b, f, t) for s, _, b, f, t in in_v4 if s is scores and b.kind == "hmo"]
-    best_hmo, control = scores.best_of("hmo"), scores.best_of("control")
-    it = next((e for e in populations if e.population.area == "IT" and e.is_population), None)
-    observer, less_categorical = "Category observer", None
-    if it and all(observer in e.layers.index for e in (it, scores)):
-        less_categorical = scores.layers.score[observer] < it.layers.score[observer]
-    rows = [
-        (
-            "An intermediate HMO layer predicts V4 better than the first and the top",
-            "8%, 48%, 51.7%, 33%",
-            scores.quote(*scores.of_kind("hmo")),
-            scores.data,
-            is_intermediate(scores, *hmo[0]) if hmo else None,
-            "The best layer is above the first and the top with p < 0.05",
-        ),
-        (
-            "HMO's best layer predicts V4 better than every control",
-            "51.7% against 34.1%",
-            scores.quote(best_hmo, control),
-            scores.data,
-            panels.wins(tests[scores.title], best_hmo, [control]) if hmo else None,
-            "It is above the best control with p < 0.05",
-        ),
-        (
-            "In networks optimised for recognition, an intermediate layer predicts V4 best",
-            "layer 3 of 4 (HMO)",
-            f"in {of_networks.count(True)} of {len(of_networks)} pairs of network and recording",
-            "; ".join(dict.fromkeys(peak[0].title for peak in in_v4)),
-            all_of(of_networks),
-            "With ImageNet networks standing in for HMO, the best layer is above the first and the "
-            "top with p < 0.05 in every pair",
-        ),
-        (
-            "The category explains less of V4 than of IT",
-            "8% against 15%",
-            f"V4: {scores.quote(observer)}" + (f"; IT: {it.quote(observer)}" if it else ""),
-            scores.data,
-            less_categorical,
-            "The category observer's median is lower in V4; needs an IT population",
-        ),
-    ]
-    chapter.claims(
-        Claim(YAMINS, "5", claim, paper, ours, data, panels.recipe(chapter), judge(holds), rule)
-        for claim, paper, ours, data, holds, rule in rows
+say(t"**Data: {v4.data}.** {v4.caveat}")
+
+# %% [markdown]
+# ## HMO, layer by layer
+#
+# The method is that of the [chapter on IT sites](it_sites.ipynb): predict each site by a weighted
+# sum of a layer's units, and correlate the prediction with the responses to held-out images. We
+# pass the images through HMO, take each layer's {term}`Gram matrix`, and fit every site. HMO takes
+# about half a minute the first time.
+
+# %%
+# %%needs_download
+recorded = yamins.recordings(v4.title)
+design = yamins.design(recorded)  # the splits of the stored run
+
+live = {}
+for layer, gram in yamins.grams(v4.title, "HMO").items():
+    fit = neural_predictivity(
+        gram, recorded.means, design.image_splits(), yamins.regression, groups=design.groups
     )
+    live[f"HMO {layer}"] = fit.r.mean("split").median("site").item()
+
+stored = v4.layers.r.mean("split").median("site").to_series()
+check = pd.DataFrame({"here": live, "stored": stored[list(live)]})
+table(check, "The median site's held-out r, fitted on this page and in the stored run.")
+
+# %% [markdown]
+# Each layer is computed from the one below, so it holds no information that the first layer lacks.
+# How can it predict better? A weighted sum can use only what a layer has made *explicit*. An early
+# layer has not yet built the feature that a site responds to, and a late one may have turned it
+# into something else. So the best layer suggests where in the chain the site stands.
+
+# %% tags=["hide-input"]
+# %%needs_download
+traces = v4.traces(recorded).sel(label=[*v4.labels("hmo")[::-1], "V2-like"]).isel(site=[-1])
+figure(
+    site_traces(traces),
+    "traces_1",
+    "As in Figure 5A: recorded responses (black) and each model's predictions (colour) for the "
+    f"{traces.sizes['image']} held-out images of the first split. The site is the one of median "
+    f"reliability. {v4.data}.",
+    alt="Rows of jagged black traces, each overlaid by one model's prediction.",
+    numbers=traces,
+)
+
+# %% [markdown]
+# ## Every model's score
+#
+# `medians` repeats the steps of the IT chapter. It turns each *r* into
+# {term}`explained variance <Explained variance>`, and takes the median over sites three ways: for
+# the whole recording, within each split of the images, and for each {term}`bootstrap <Bootstrap>`
+# draw of the sites. The last two give an interval that counts both the images and the sites.
+
+# %%
+by_site = v4.score(v4.layers.r.mean("split")).sel(label=v4.shown)
+medians = v4.medians()
+bars = split_interval(medians).loc[v4.shown]
+
+paper = {"Category observer": 8, "V1-like": 11, "HMAX": 24, "V2-like": 34.1}
+paper |= {"HMO layer 1": 8, "HMO layer 2": 48, "HMO layer 3": 51.7, "HMO top": 33}
+
+# %% tags=["hide-input"]
+figure(
+    site_distributions(by_site.to_pandas(), v4.about, v4.measure),
+    "distributions_1",
+    f"As in Figure 5B: each dot is a site, and the black line is the median. {v4.data}.",
+    alt="A row of dots for each model, showing how its score varies from site to site.",
+    numbers=by_site.to_pandas(),
+)
+figure(
+    model_bars(
+        {v4.title: bars.join(v4.about)}, v4.measure, published=paper if v4.has_trials else None
+    ),
+    "predictivity_1",
+    f"As in Figure 5C: the median site's score, with its 95% interval. {v4.data}. Pink is an "
+    "observer, grey a control, yellow the best single network that HMO's search met, red HMO, "
+    "and blue an ImageNet network at its best layer. Diamonds are the paper's values for its 128 "
+    "sites.",
+    alt="A horizontal bar for each model, with an error bar, and diamonds for published values.",
+    numbers=bars.assign(published=pd.Series(paper)),
+)
+table(bars, f"The numbers in the figure. The estimate is: {v4.measure}.", digits=2)
+
+# %% [markdown]
+# ## Is the third layer best?
+#
+# If we picked our best layer and then tested it against the others, luck would be on its side. So
+# we test the layer that the paper found best, the third. Each difference is one bar minus another,
+# and `together=True` widens a claim's intervals so that all of them hold at once (Bonferroni's
+# correction).
+
+# %%
+third = medians.sel(label="HMO layer 3", drop=True)
+over_ends = split_interval(third - medians.sel(label=["HMO layer 1", "HMO top"]), together=True)
+over_controls = split_interval(third - medians.sel(label=v4.controls), together=True)
+
+judge("yamins-5-middle-layer", over_ends, v4.data, yamins.recipe)
+judge("yamins-5-above-controls", over_controls, v4.data, yamins.recipe)
+
+# %% [markdown]
+# The paper also finds that an observer who knows only the image's category explains less of V4 than
+# of IT. We have the V4 half of that comparison.
+
+# %%
+judge(
+    "yamins-5-less-categorical", bars.filter(["Category observer"], axis=0), v4.data, yamins.recipe
+)
+
+# %% [markdown]
+# ## Other networks, and other monkeys
+#
+# Does the peak belong to HMO, or to any network that recognises objects? The stored run scored
+# every layer of networks trained on ImageNet, on every recording. Some recordings come without
+# their single trials, so here the score is *r* throughout.
+
+# %%
+in_r = {title: each.medians(of_r=True) for title, each in yamins.scores.items()}
+curves = {title: split_interval(found) for title, found in in_r.items()}
+
+# %% tags=["hide-input"]
+figure(
+    layer_curves(
+        {title: curve.join(yamins.scores[title].about) for title, curve in curves.items()},
+        "Held-out correlation r",
+    ),
+    "layers",
+    "The median site's held-out r at every layer of each model, with its 95% interval. Each "
+    "panel is one recording. The dashed line is the best control model.",
+    alt="For each recording, curves of score against depth, one for each model with layers.",
+    numbers=curves,
+)
+
+# %% [markdown]
+# Again the layer to test is fixed without looking at the scores: the one halfway up each network.
+# We compare it with the first and the last layer, for every network in every V4 recording, and
+# widen the intervals for that many comparisons.
+
+# %%
+all_v4 = [each for each in yamins.scores.values() if each.population.area == "V4"]
+gaps = {}
+for each in all_v4:
+    for network, layers in each.about.query("kind == 'network'").groupby("model", sort=False):
+        ends = in_r[each.title].sel(label=layers.index[[0, -1]])
+        middle = in_r[each.title].sel(label=layers.index[len(layers) // 2], drop=True)
+        gaps[each.title, network] = (middle - ends).assign_coords(label=["first", "top"])
+
+level = 1 - 0.05 / (2 * len(gaps))
+peaks = pd.concat({pair: split_interval(gap, level=level) for pair, gap in gaps.items()})
+data = "; ".join(each.data for each in all_v4)
+judge("yamins-5-networks-middle-layer", peaks, data, yamins.recipe)
+
+# %% tags=["hide-input"]
+peaks = peaks.rename_axis(["recording", "network", "end"])
+cells = peaks.apply("{0[estimate]:+.2f} ({0[low]:+.2f} to {0[high]:+.2f})".format, axis=1)
+table(
+    cells.unstack(sort=False).add_prefix("middle minus "),
+    "Differences in the median site's r between the middle layer and each end, with intervals that "
+    "hold together at 95%.",
+)
+
+# %% tags=["remove-input"]
+hmo = [f"{value:.3g}" for value in bars.estimate[v4.labels("hmo")]]
+above = (peaks.low > 0).groupby(["recording", "network"]).all()
+answer(
+    t"""In the paper, HMO explains {published("yamins-5-middle-layer").published} in V4, so the
+    third is best. Here the four score {hmo}, and the best control scores
+    {bars.estimate[v4.controls].max():.3g}. Measure: {v4.measure}. Data: {v4.data}. In networks
+    trained on ImageNet, the middle layer is shown to beat both ends in {above.sum()} of
+    {len(above)} pairs of network and V4 recording."""
+)
 
 # %% [markdown]
 # ## What a peak does and does not show
 #
-# A peak in the middle fits the idea that the area is a step on the way to recognition. But depth
-# changes several things at once. The top layer has also pooled away *where* things are, and a site
-# with a small receptive field cares about that. The size at which the network sees the image moves
-# the peak too: enlarge the image, and it takes a deeper unit to cover the same part of it. And
-# because the best layer is picked on the data that then test it, trust a broad peak that repeats
-# across recordings more than any single p-value.
+# <!-- rests on yamins-5-middle-layer: replicates; yamins-5-above-controls: replicates;
+# yamins-5-networks-middle-layer: replicates -->
+# The paper's result holds on new neurons. HMO's third layer predicts V4 better than its first
+# layer, its top layer and every control. One detail differs: our highest bar is the second layer's,
+# where the paper's was narrowly the third's. Every ImageNet network also does better in the middle
+# than at either end, in every V4 recording. The one IT site peaks in the middle too, so these data
+# do not show that IT lies deeper in a network than V4 does.
+#
+# A peak in the middle fits the idea that V4 is a step on the way to recognition. But depth changes
+# several things at once. The top layer has also pooled away *where* things are, and a site that
+# sees only a small part of the image cares about that. The size at which a network sees the image
+# moves the peak too: enlarge the image, and it takes a deeper unit to cover the same part of it.
 #
 # ```{exercise}
 # :label: layers-mixed-population
-# Let half the simulated sites come from the second layer and half from the fourth. Which layer wins
-# on the median site? What do the single sites say?
+# The median hides the single sites. For how many sites is each of HMO's layers the best? Does the
+# area correspond to one layer?
 # ```
 #
 # ```{solution-start} layers-mixed-population
@@ -219,16 +260,11 @@ for scores in v4[:1]:
 # ```
 
 # %%
-signal = np.vstack([rng.normal(size=(10, 30)) @ chain[depth].T for depth in (1, 3)])
-mixed = noisy_trials(signal, ceiling=0.8)
-fits = [neural_predictivity(gram_matrix(layer), mixed, splits) for layer in chain]
-explained = np.array([fit.explained_variance for fit in fits])
-print("median site, by layer:", np.median(explained, axis=1).round(2))
-print("each site's best layer:", explained.argmax(axis=0) + 1)
+by_site.sel(label=v4.labels("hmo")).dropna("site").idxmax("label").to_series().value_counts()
 
 # %% [markdown]
-# On the median site no layer comes near the ceiling, although every site has a layer that does. An
-# area need not correspond to one layer, so look at the sites as well as at their median.
+# Sites need not agree, so look at them as well as at their median. Some of the disagreement is
+# noise, though: where two layers score alike, chance decides which of them wins a site.
 #
 # ```{solution-end}
 # ```

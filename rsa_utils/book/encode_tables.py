@@ -1,4 +1,4 @@
-"""The tables and the figure that `rsa-book encode` writes."""
+"""The tables of encoding scores that `rsa-book encode` and `rsa-book build` write."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,9 +8,11 @@ import pandas as pd
 import xarray as xr
 
 from rsa_utils.encoding import area_predictivity, explained_variance
+from rsa_utils.experiments.encoding.experiment import EncodingExperiment
 from rsa_utils.plots.comparisons import plot_encoding_models
 from rsa_utils.plots.recordings import site_summary
 from rsa_utils.stats.paired import compare_encoding_models
+from rsa_utils.text import file_name
 
 OUTPUTS = ("sites.csv", "predictions.csv", "comparisons.csv", "sites.png")
 
@@ -25,6 +27,15 @@ def encode_outputs(scores: Mapping[str, xr.Dataset]) -> dict[str, Any]:
     bars = areas[[name, f"{name}_low", f"{name}_high"]].set_axis(["score", "low", "high"], axis=1)
     label = f"{name.replace('_', ' ')} of the median site"
     return tables | {"sites.png": plot_encoding_models(bars, tables["comparisons.csv"], label)}
+
+
+def encoding_tables(experiment: EncodingExperiment) -> dict[str, pd.DataFrame]:
+    """By path within a build's folder, each population's `encode_tables` for the best layers."""
+    tables = {}
+    for number, (title, scores) in enumerate(experiment.scores.items(), start=1):
+        folder = f"encoding/{file_name(f'{number} {title}')}"
+        tables |= {f"{folder}/{name}": x for name, x in encode_tables(scores.best_layers).items()}
+    return tables
 
 
 def encode_tables(scores: Mapping[str, xr.Dataset]) -> dict[str, pd.DataFrame]:

@@ -1,26 +1,36 @@
 """Figures of recorded sites: what they saw, how reliably they fired, and how a model follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from matplotlib.figure import Figure
 
-from rsa_utils.plots.style import BLACK, BLUE, CEILING, GREY, PAGE_WIDTH, new_figure, panel_grid
+from rsa_utils.plots.site_scores import KIND_COLOURS
+from rsa_utils.plots.style import (
+    BLACK,
+    BLUE,
+    CEILING,
+    GREY,
+    PAGE_WIDTH,
+    SKY,
+    new_figure,
+    panel_grid,
+)
 
 
-def split_halves(responses: Mapping[str, np.ndarray]) -> Figure:
-    """For each named site's responses (image, trial), the mean of odd against even trials."""
-    figure, axes = panel_grid(len(responses), width=min(PAGE_WIDTH, 3.2 * len(responses)))
-    for panel, (name, trials) in zip(axes, responses.items(), strict=True):
-        odd, even = (pd.DataFrame(trials[:, start::2]).mean(axis=1) for start in (0, 1))
-        panel.plot(odd, even, ".", color=BLUE, alpha=0.4, markeredgewidth=0)
-        panel.axline((odd.mean(), odd.mean()), slope=1, color=GREY, linewidth=0.8)
+def split_halves(halves: Mapping[str, pd.DataFrame]) -> Figure:
+    """For each named site, each image's mean over ``odd`` trials against that over ``even``."""
+    figure, axes = panel_grid(len(halves), width=min(PAGE_WIDTH, 3.2 * len(halves)))
+    for panel, (name, means) in zip(axes, halves.items(), strict=True):
+        panel.plot(means["odd"], means["even"], ".", color=BLUE, alpha=0.4, markeredgewidth=0)
+        panel.axline((means["odd"].min(),) * 2, slope=1, color=GREY, linewidth=0.8)
         panel.set(title=name, xlabel="Mean of odd trials", ylabel="Mean of even trials")
     return figure
 
 
-def reliability_histograms(reliabilities: Mapping[str, np.ndarray]) -> Figure:
+def reliability_histograms(reliabilities: Mapping[str, pd.Series]) -> Figure:
     """Each population's reliabilities (site,), with their median."""
     figure, axes = panel_grid(len(reliabilities), width=min(PAGE_WIDTH, 3.6 * len(reliabilities)))
     for panel, (name, values) in zip(axes, reliabilities.items(), strict=True):
@@ -31,31 +41,24 @@ def reliability_histograms(reliabilities: Mapping[str, np.ndarray]) -> Figure:
     return figure
 
 
-def site_traces(
-    recorded: Mapping[str, np.ndarray],
-    predicted: Mapping[str, np.ndarray],
-    colours: Sequence[str],
-    classes: np.ndarray | None = None,
-) -> Figure:
+def site_traces(traces: xr.Dataset) -> Figure:
     """Recorded responses in black under each model's predictions: a row a model, a column a site.
 
-    Parameters
-    ----------
-    recorded : for each site, (image,)
-    predicted : for each model, (site, image)
-    classes : (image,), sorted, to label the axis with
+    `traces` has ``recorded`` (site, image), ``predicted`` (label, site, image) and each label's
+    ``kind``. If it says what each image ``shows``, in sorted order, that labels the axis.
     """
-    shape = len(predicted), len(recorded)
+    shape = traces.sizes["label"], traces.sizes["site"]
     figure, axes = new_figure(*shape, height=1.0 + 0.95 * shape[0], sharex=True, sharey="col")
     grid = axes.reshape(shape)
-    for row, (model, traces), colour in zip(grid, predicted.items(), colours, strict=True):
-        for panel, actual, trace in zip(row, recorded.values(), traces, strict=True):
+    colours = KIND_COLOURS | {"control": SKY}  # Grey would be lost against the black trace.
+    for row, model in zip(grid, traces["predicted"], strict=True):
+        for panel, actual, trace in zip(row, traces["recorded"].values, model.values, strict=True):
             panel.plot(actual, color=BLACK, linewidth=0.6)
-            panel.plot(trace, color=colour, linewidth=1.1)
-        row[0].set_title(model, loc="left", fontsize=9)
-    for panel, site in zip(grid[0], recorded, strict=True):
-        panel.set_title(site, loc="right", fontsize=8)
-    if classes is not None and len(set(classes)) <= 16:
+            panel.plot(trace, color=colours[model["kind"].item()], linewidth=1.1)
+        row[0].set_title(model["label"].item(), loc="left", fontsize=9)
+    for panel, site in zip(grid[0], traces["site"].values, strict=True):
+        panel.set_title(f"site {site}", loc="right", fontsize=8)
+    if "shows" in traces.coords and len(set(classes := traces["shows"].values)) <= 16:
         positions = pd.Series(np.arange(len(classes))).groupby(classes, sort=False)
         for panel in axes:
             panel.set_xticks(positions.mean(), list(positions.mean().index), rotation=90)

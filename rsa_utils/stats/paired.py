@@ -1,4 +1,4 @@
-"""Paired comparisons of encoding and decoding models that were scored on the same splits."""
+"""Intervals and paired tests for models that were scored on the same splits of the images."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -16,6 +16,55 @@ from rsa_utils.errors import InputError
 from rsa_utils.stats.bootstrap import holm
 
 type Pairs = Sequence[tuple[str, str]]
+
+
+def split_interval(
+    scores: xr.DataArray | xr.Dataset,
+    test_fraction: float = TEST_FRACTION,
+    level: float = 0.95,
+    *,
+    together: bool = False,
+) -> pd.DataFrame:
+    """The interval of a held-out score, or of a difference of two, in the form that claims take.
+
+    Random splits reuse the same images, so the variance of their mean is not `s² / splits` but
+    `s² (1 / splits + test images / training images)` (Nadeau and Bengio 2003).
+
+    Parameters
+    ----------
+    scores : (split, ...), for an interval that counts the images
+        To count the sites too, give a data set of the score `by_split` (split, ...), the score with
+        the sites `resampled` (bootstrap, ...), their number as the coordinate `sites`, and the
+        `estimate` (...) unless it is the mean over splits. The two variances are then added, as in
+        `area_predictivity`.
+    test_fraction : the share of the images that a split holds out
+    together : widen the intervals so that all hold at once at this `level` (Bonferroni).
+
+    Returns
+    -------
+    `estimate`, `low` and `high`, with a row for each entry of the other dimensions.
+
+    >>> split_interval(xr.DataArray([0.4, 0.5, 0.6], dims="split")).round(2)
+       estimate   low  high
+    0       0.5  0.15  0.85
+    """
+    by_split = scores if isinstance(scores, xr.DataArray) else scores["by_split"]
+    estimate, degrees = by_split.mean("split"), xr.DataArray(by_split.sizes["split"] - 1)
+    variance = estimate.copy(
+        data=split_variance(by_split.transpose(..., "split").values, test_fraction)
+    )
+    if isinstance(scores, xr.Dataset):
+        sites = int(scores["sites"])
+        of_images = variance * (1 + 1 / sites)
+        of_sites = scores["resampled"].var("bootstrap") * sites / max(sites - 1, 1)
+        estimate, variance = scores.get("estimate", estimate), of_images + of_sites
+        spread = of_images**2 / degrees + of_sites**2 / max(sites - 1, 1)
+        degrees = (variance**2 / spread).fillna(1)  # Welch and Satterthwaite's rule
+    tail = (1 - level) / 2 / (max(estimate.size, 1) if together else 1)
+    half = xr.apply_ufunc(stats.t.isf, tail, degrees) * variance**0.5
+    found = xr.Dataset({"estimate": estimate, "low": estimate - half, "high": estimate + half})
+    found = found.reset_coords(drop=True)
+    return found.to_dataframe() if found.dims else pd.DataFrame([found.to_pandas()])
 
 
 def compare_encoding_models(
@@ -54,15 +103,14 @@ def compare_over_splits(scores: pd.DataFrame, pairs: Pairs, test_fraction: float
     Random splits reuse the same images, so a plain t-test over them finds any difference
     significant once there are enough splits. Here the mean difference has the variance
     ``s² (1 / splits + test images / training images)``. The conclusion extends to other images,
-    for these sites. Returns ``first``, ``second``, the mean ``difference``, and a two-sided ``p``
-    that is Holm-corrected over the pairs.
+    for these sites. Returns the columns of `compare_encoding_models`, with the mean ``difference``.
     """
     rows = []
     for first, second in pairs:
         differences = (scores[first] - scores[second]).dropna().to_numpy(float)
         error = float(np.sqrt(split_variance(differences, test_fraction)))
         rows.append((first, second, differences.mean(), error, len(differences) - 1.0))
-    return _tested(rows).drop(columns=["low", "high"])
+    return _tested(rows)
 
 
 def compare_over_sites(scores: pd.DataFrame, pairs: Pairs) -> NoReturn:

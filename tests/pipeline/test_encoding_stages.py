@@ -5,6 +5,7 @@ import yaml
 from PIL import Image
 
 from rsa_utils import encoding
+from rsa_utils.book.encode_tables import encoding_tables
 from rsa_utils.data.recording_sets import load_recordings
 from rsa_utils.data.simulated_neurons import noisy_trials
 from rsa_utils.errors import InputError
@@ -12,7 +13,7 @@ from rsa_utils.experiments.encoding.experiment import EncodingExperiment
 from rsa_utils.experiments.study import load_study
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.store import Store
-from rsa_utils.stats.paired import compare_encoding_models
+from rsa_utils.stats.paired import compare_encoding_models, split_interval
 
 OWN = {"responses": "responses.npy", "images": "images", "labels": "labels.csv", "area": "V4"}
 
@@ -79,6 +80,45 @@ def test_the_inputs_reproduce_the_scores(experiment):
         gram, recordings.responses, design.image_splits(), own.regression, groups=design.groups
     )
     np.testing.assert_allclose(live.r, scores.layers.r.sel(label="Pixels"), atol=1e-6)
+
+
+def test_medians_give_the_intervals_of_area_predictivity(experiment):
+    scores = experiment(repeats=10).first("V4")
+    area = encoding.area_predictivity(scores.layers.r, scores.layers.reliability)
+    for name, unit in (("explained_variance", 100), ("r", 1)):
+        found = split_interval(scores.medians(of_r=name == "r"))
+        np.testing.assert_allclose(found.estimate, unit * area[name])
+        width = unit * (area[f"{name}_high"] - area[f"{name}_low"])
+        np.testing.assert_allclose(found.high - found.low, width, rtol=0.15)
+
+
+def test_a_chapter_is_told_of_an_area_that_the_study_lacks(experiment):
+    own = experiment()
+    assert own.first("IT", "V4").population.area == "V4"
+    assert own.settings.v4_recordings and not own.settings.it_recordings
+    with pytest.raises(InputError, match="no recording from IT"):
+        own.first("IT")
+
+
+def test_resampled_sites_decode_about_as_well_as_all_of_them(experiment, monkeypatch):
+    monkeypatch.setattr("rsa_utils.experiments.encoding.scoring.DECODING_RESAMPLES", 4)
+    own = experiment()
+    (drawn,) = own.resampled_decoding.values()
+    assert drawn.sizes["bootstrap"] == 4 and drawn.std("bootstrap").max() > 0
+    whole = own.first("V4").own.accuracy.mean("split")
+    np.testing.assert_allclose(drawn.mean("bootstrap"), whole, atol=0.2)
+
+
+def test_a_build_gets_the_tables_of_the_encode_command(experiment):
+    tables = encoding_tables(experiment())
+    sites, tests, predictions = (
+        tables.pop(f"encoding/1_V4_my_recordings/{name}.csv")
+        for name in ("sites", "comparisons", "predictions")
+    )
+    assert not tables and len(sites) == 2 * 10
+    assert list(sites) == ["site", "r", "reliability", "explained_variance", "model"]
+    assert tests[["first", "second"]].values.tolist() == [["Category observer", "Pixels"]]
+    assert list(predictions)[:4] == ["model", "split", "image", "#1"]
 
 
 def test_only_the_papers_regression_is_literal(experiment):

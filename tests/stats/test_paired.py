@@ -9,7 +9,12 @@ from scipy.stats import ttest_1samp, wilcoxon
 
 import rsa_utils as rsa
 from rsa_utils.data.simulated_neurons import noisy_trials
-from rsa_utils.stats.paired import compare_encoding_models, compare_over_sites, compare_over_splits
+from rsa_utils.stats.paired import (
+    compare_encoding_models,
+    compare_over_sites,
+    compare_over_splits,
+    split_interval,
+)
 
 SCORES = pd.DataFrame(np.random.default_rng(0).normal(np.arange(6) / 2, size=(20, 6)))
 
@@ -74,3 +79,42 @@ def test_overlapping_splits_fool_the_plain_t_test_but_not_the_corrected_one():
     corrected = [compare_over_splits(table, [("a", "b")], 0.25)["p"][0] for table in tables]
     assert np.mean(ttest_1samp(differences, 0, axis=1).pvalue < 0.05) > 0.35
     assert 0.01 < np.mean(np.array(corrected) < 0.05) < 0.11
+
+
+def test_an_interval_over_splits_is_the_t_interval_with_the_overlap_added():
+    scores = xr.DataArray(SCORES, dims=["split", "model"])
+    plain = ttest_1samp(SCORES, 0).confidence_interval(0.99)
+    found = split_interval(scores, test_fraction=0.5, level=0.99)
+    np.testing.assert_allclose(found.high - found.low, (plain.high - plain.low) * np.sqrt(1 + 20))
+    np.testing.assert_allclose(found.estimate, SCORES.mean())
+
+
+def test_intervals_that_hold_together_share_the_error_rate():
+    scores = xr.DataArray(SCORES, dims=["split", "model"])
+    expected = split_interval(scores, level=1 - 0.05 / 6)
+    pd.testing.assert_frame_equal(split_interval(scores, together=True), expected)
+    assert split_interval(scores[:, :0], together=True).empty
+
+
+def test_a_difference_of_medians_holds_its_error_rate_and_finds_a_better_model():
+    draws = xr.DataArray(
+        np.random.default_rng(0).integers(50, size=(200, 50)), dims=["bootstrap", "draw"]
+    )
+
+    def difference(run):
+        first, second = (
+            xr.Dataset(
+                {
+                    "estimate": fit.r.mean("split").median("site"),
+                    "by_split": fit.r.median("site"),
+                    "resampled": fit.r.mean("split").isel(site=draws).median("draw"),
+                },
+                {"sites": 50},
+            )
+            for fit in run.values()
+        )
+        return split_interval(first - second).iloc[0]
+
+    found = pd.DataFrame([difference(two_models(seed, (1, 1))) for seed in range(60)])
+    assert np.mean((found.low > 0) | (found.high < 0)) <= 0.07
+    assert difference(two_models(0, (0.5, 1))).low > 0

@@ -1,7 +1,6 @@
 """The `encoding` section of a study: every model against the recorded sites."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,9 +11,11 @@ from rsa_utils.data.recordings import Recordings
 from rsa_utils.data.registry import digest
 from rsa_utils.encoding.design import Design
 from rsa_utils.encoding.predictivity import best_layer
+from rsa_utils.errors import InputError
 from rsa_utils.experiments.encoding import scoring
 from rsa_utils.experiments.encoding.feature_files import FeatureFile
 from rsa_utils.experiments.encoding.models import file_source, match_features, network_source
+from rsa_utils.experiments.encoding.site_scores import SiteScores
 from rsa_utils.experiments.it_rdms import IT_RDMS, RESAMPLES
 from rsa_utils.experiments.model_sources import (
     ModelSource,
@@ -33,27 +34,7 @@ from rsa_utils.pipeline.progress import paragraph
 from rsa_utils.pipeline.runner import Runner
 from rsa_utils.pipeline.stage import Stage
 
-KINDS = ("observer", "control", "hmo", "network")  # the order of the figures
-
-
-@dataclass(frozen=True)
-class SiteScores:
-    """Every model's scores on one population. All met the same splits.
-
-    Attributes
-    ----------
-    own : what needs no model. See `scoring.describe_population`.
-    layers : ``r`` (label, split, site) and ``reliability`` (site), with the RDM ``similarity`` of
-        a whole population. A `label` names a layer, which has a `model`, a `kind`, a `depth` from
-        0 to 1, and may be its model's `best` or `top`.
-    best : by model, what was computed for its best layer alone, such as ``r_shuffled``.
-    data : what the scores rest on, in words.
-    """
-
-    own: xr.Dataset
-    layers: xr.Dataset
-    best: xr.Dataset
-    data: str
+KINDS = ("observer", "control", "single", "hmo", "network")  # the order of the figures
 
 
 class EncodingExperiment(NeuralExperiment):
@@ -98,6 +79,17 @@ class EncodingExperiment(NeuralExperiment):
         self.runner.ensure(self.score_stages())
         return {title: self._scores(each) for title, each in self.populations.items()}
 
+    def first(self, *areas: str, having: str = "reliability") -> SiteScores:
+        """The scores of the first main recording from the first of `areas` that has one.
+
+        `having` names a variable that its `own` scores must include.
+        """
+        for area in areas:
+            for scores in (self._scores(each) for each in self._main if each.area == area):
+                if having in scores.own:
+                    return scores
+        raise InputError(f"This study has no recording from {' or '.join(areas)} with {having}.")
+
     def score_stages(self) -> list[Stage]:
         """Behind `scores`."""
         return [stage for each in self.populations.values() for stage in self._fits(each)]
@@ -119,6 +111,27 @@ class EncodingExperiment(NeuralExperiment):
     def decoding_stages(self) -> list[Stage]:
         """Behind `decoding`."""
         return [self._decoding(each, model) for each in self._main for model in self._seeing]
+
+    @cached_property
+    def resampled_decoding(self) -> dict[str, xr.DataArray]:
+        """By population, the accuracy (bootstrap, variation) of draws of its sites."""
+        results = zip(self._main, self.results(self.resampled_decoding_stages()), strict=True)
+        return {each.title: found["accuracy"] for each, found in results if found}
+
+    def resampled_decoding_stages(self) -> list[Stage]:
+        """Behind `resampled_decoding`."""
+        repeats, draws = self.settings.repeats, scoring.DECODING_RESAMPLES
+        return [
+            Stage(
+                "decoding_resampled",
+                f"Decoding from resampled sites of {each.title}",
+                partial(scoring.decode_resampled, each, repeats, self.seed),
+                {"area": each.area, "repeats": repeats, "resamples": draws, "seed": self.seed},
+                needs=[means_stage(each.recordings, self.seed)],
+                serial=True,
+            )
+            for each in self._main
+        ]
 
     @cached_property
     def it_rdms(self) -> dict[str, xr.Dataset]:
@@ -231,14 +244,14 @@ class EncodingExperiment(NeuralExperiment):
             for each in results
         ]
         layers = _by_layer(models, results).assign_coords(best=("label", np.concatenate(best)))
-        sites = "one site" if own.sizes["site"] == 1 else f"{own.sizes['site']} sites"
         return SiteScores(
+            population,
+            self.seed,
             own,
             layers.assign(reliability=own.reliability),
             _by_model(models, [each.drop_dims("layer") for each in results]).assign(
                 reliability=own.reliability
             ),
-            f"{population.title}, {sites}, {own.attrs['images']:,} images",
         )
 
 

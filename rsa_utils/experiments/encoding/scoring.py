@@ -28,6 +28,7 @@ from rsa_utils.experiments.model_sources import stored_grams
 from rsa_utils.experiments.recordings import Population, stored_labels
 
 EXAMPLE_RDM_SIZE = 64
+DECODING_RESAMPLES = 40  # enough for a variance
 
 
 def check_population(
@@ -141,6 +142,20 @@ def decode_model(repeats: int, seed: int, means: xr.Dataset, grams: xr.Dataset) 
     accuracy = xr.concat([_accuracy(gram, design) for gram in stored_grams(grams)], grams["layer"])
     (top,) = stored_grams(grams, [grams.sizes["layer"] - 1])
     return xr.Dataset({"accuracy": accuracy, "by_examples": _learning_curve(top, design)})
+
+
+def decode_resampled(
+    population: Population, repeats: int, seed: int, means: xr.Dataset
+) -> xr.Dataset:
+    """The mean accuracy over splits at each variation level, for bootstrap draws of the sites."""
+    sites, design = population.sites(means), Design(stored_labels(means), repeats, seed)
+    if not _is_whole(population, sites) or ALL_LEVELS not in design.decoding:
+        return xr.Dataset()
+    responses, accuracy = sites["means"].values, []
+    for index in range(DECODING_RESAMPLES):
+        drawn = np.random.default_rng([seed, index, 5]).choice(responses, len(responses))
+        accuracy.append(_accuracy(population_gram(drawn), design).mean("split"))
+    return xr.Dataset({"accuracy": xr.concat(accuracy, "bootstrap")})
 
 
 def compare_with_rdm(load: Callable[[], RecordedRDM], seed: int, grams: xr.Dataset) -> xr.Dataset:

@@ -16,6 +16,10 @@ from rsa_utils.pipeline.study import UserPath
 from rsa_utils.validation import Settings
 
 MAX_REPEATS = 1_000
+# What the public sets offer to the chapters on Yamins et al., known without downloading them.
+_LABELLED = ("cowley_v4_210325", "majajhong2015")
+_MEANS_ONLY = ("cowley_v4_190923", "cowley_v4_210621")
+_ONE_SITE = ("kar_it_site",)
 
 
 class RecordingsSpec(Settings):
@@ -27,6 +31,11 @@ class RecordingsSpec(Settings):
     labels: UserPath | None = None
     area: str = Field("Unnamed area", min_length=1)
     variables: list[str] = Field(default_factory=list)
+
+    @property
+    def areas(self) -> tuple[str, ...]:
+        """Where its sites are."""
+        return (self.area,) if self.responses else RECORDING_SETS[self.name].areas
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +73,32 @@ class EncodingSettings(Settings):
     pls_components: PositiveInt = 25
     repeats: int = Field(10, ge=2, le=MAX_REPEATS)
     search: SearchSettings | None = None
+
+    @property
+    def it_recordings(self) -> list[RecordingsSpec]:
+        """Those of `recordings` with sites in IT. A chapter's `needs` may name such a list."""
+        return [spec for spec in self.recordings if "IT" in spec.areas]
+
+    @property
+    def v4_recordings(self) -> list[RecordingsSpec]:
+        """Those with sites in V4."""
+        return [spec for spec in self.recordings if "V4" in spec.areas]
+
+    @property
+    def population_recordings(self) -> list[RecordingsSpec]:
+        """The public ones with many sites."""
+        return [s for s in self.recordings if not s.responses and s.name not in _ONE_SITE]
+
+    @property
+    def labelled_recordings(self) -> list[RecordingsSpec]:
+        """Those of them whose images have classes and levels of variation."""
+        return [spec for spec in self.population_recordings if spec.name in _LABELLED]
+
+    @property
+    def recordings_with_trials(self) -> list[RecordingsSpec]:
+        """The public recordings and replications with repeated trials."""
+        listed = (*self.recordings, *self.replications)
+        return [spec for spec in listed if not spec.responses and spec.name not in _MEANS_ONLY]
 
     @model_validator(mode="before")
     @classmethod
