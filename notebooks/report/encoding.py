@@ -88,8 +88,8 @@ for each in populations.values():
 # %% tags=["hide-input"]
 # %%needs_download
 for reading in encoding.readings():
-    source, _, how = reading.partition("\n")
-    say(t"**{source}** {how}")
+    source, *lines = reading.splitlines()
+    say(sum((t"\n- {line.strip()}" for line in lines), t"**{source}**\n"))
 loaded = {number: encoding.recordings(each.title) for number, each in populations.items()}
 for number, recorded in loaded.items():
     title, names = populations[number].title, recorded.labels.index.astype(str)
@@ -198,7 +198,8 @@ for number, each in populations.items():
         left_out(f"The distribution over the sites of {each.title}", "there is only one")
     for observer, needs in (("Category", "categories or objects"), ("All-variables", "variables")):
         if number in main and f"{observer} observer" not in each.shown:
-            left_out(f"The {observer.lower()} observer", f"the labels give no {needs}")
+            what = f"The {observer.lower()} observer of {each.title}"
+            left_out(what, f"the labels give no {needs}")
 
     best = each.layers.r[each.layers.best].swap_dims(label="model")
     checks = {"as scored": best, "responses shuffled": each.best.r_shuffled}
@@ -303,7 +304,8 @@ for number, each in main.items():
         left_out(f"Decoding from the sites of {each.title}", "it needs 8 or more")
     levels = [level for level in found.variation.values if level != "all"] or ["all"]
     accuracy, kinds, chance = 100 * found.accuracy, found["kind"].to_series(), 100 / each.classes
-    bars = {f"Variation: {x}": split_interval(accuracy.sel(variation=x)) for x in levels}
+    titles = {x: "All images" if x == "all" else f"Variation: {x}" for x in levels}
+    bars = {titles[x]: split_interval(accuracy.sel(variation=x)) for x in levels}
     figure(
         model_bars(
             {x: b.assign(kind=kinds) for x, b in bars.items()}, "Accuracy (%)", chance=chance
@@ -510,9 +512,10 @@ say(
 # %% tags=["remove-input"]
 first, best = populations[1], intervals[1].loc[intervals[1].estimate.idxmax()]
 tests = pd.concat(comparisons)
+differ = t"""In the whole study, {(tests.p < 0.05).sum()} of {len(tests)} comparisons between models
+find a difference."""
 answer(
     t"""The best predictor of {first.title} is {best.name}. Its median site scores
     {best.estimate:.3g}, with a 95% interval from {best.low:.3g} to {best.high:.3g}. Measure:
-    {first.measure}. In the whole study, {(tests.p < 0.05).sum()} of {len(tests)} comparisons
-    between models find a difference."""
+    {first.measure}. {differ if len(tests) else ""}"""
 )
