@@ -100,7 +100,7 @@ r = xr.DataArray(
     [ranks.iloc[rows].corr()[scores.columns] for rows in resamples],
     coords={"property": list(ranks), "score": list(scores)},
     dims=["bootstrap", "property", "score"],
-)
+).fillna(0)  # in a very small resample, a property may not vary at all
 correlations = {name: interval(r.sel(score=name)).drop(name) for name in scores}
 
 # %% tags=["hide-input"]
@@ -250,11 +250,12 @@ answer(
 # ## What this does and does not show
 #
 # <!-- rests on yamins-s3-depth: replicates; yamins-s3-no-dominant: replicates;
-# yamins-s10-sensitive-diverse: inconclusive -->
-# As in the paper, the best networks are deeper and no one parameter decides performance. For
-# {term}`V4` there is a dull explanation after all: the number of output units goes with predictivity
-# more strongly than performance does. The three parameters that the paper singled out are not among
-# our most sensitive, but so few probes cannot show that they are below average either.
+# yamins-s10-sensitive-diverse: inconclusive --> As in the paper, the best networks are deeper and
+# no one parameter decides performance. Unlike the paper's IT, our {term}`V4` sites are predicted
+# best by shallow networks with many output units, and those properties matter more than performance
+# does. They go with *worse* performance, so they do not explain why the two scores correlate. The
+# three parameters that the paper singled out are not among our most sensitive, but so few probes
+# cannot show that they are below average either.
 #
 # A weak correlation does not mean that a parameter is unimportant. It may have a best value in the
 # middle of its range, or matter only together with another. Sensitivity depends on the range that

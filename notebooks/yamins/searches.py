@@ -339,8 +339,8 @@ answer(
 # Better recognisers predict {term}`V4` better among random draws and across very different models,
 # where many of the networks are poor at both. Within the two guided searches the link is gone,
 # although the folds agree on which candidates are good. The best performers predict V4 far less
-# well than networks chosen for V4. None of this contradicts the paper, because V4 comes before IT
-# and keeps detail about position that a good categoriser discards.
+# well than networks chosen for V4. None of this contradicts the paper: V4 comes before IT, and
+# need not favour the same networks.
 #
 # The little IT data at hand is less kind to the paper's idea. The one IT site shows weak links at
 # best, and the category observer predicts it better than any of the very different models. And in

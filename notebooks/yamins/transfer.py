@@ -216,8 +216,8 @@ figure(
 )
 
 # %% [markdown]
-# Each bar adds one thing to the bar above it. The same splits served for all of them, so the
-# differences are more certain than the bars' own intervals suggest.
+# Each bar adds one thing to the bar above it. The same splits served for all of them, so we can
+# take the differences split by split.
 
 # %%
 added = ["joining networks", "choosing good ones", "reweighting the images", "the top layer"]

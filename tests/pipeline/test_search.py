@@ -171,7 +171,7 @@ def test_reported_images_have_no_say_in_the_steering_scores():
     benchmark = benchmark.assign(shown).assign_attrs(rdms=[])
     scores = score_features(silent, Regression("pls", 5), benchmark)
     assert scores["degenerate"]
-    assert scores.drop_vars("degenerate").count().to_array().sum() == 0
+    assert scores.drop_vars("degenerate").count().to_dataarray().sum() == 0
 
 
 def test_diversity_is_zero_for_agreement_and_one_for_random_draws():

@@ -107,7 +107,10 @@ def test_a_mixture_of_one_is_hmos_best_component(search):
     best = mixture.components[course["accuracy"].values[0, kept].argmax()]
     rendered = search.test_images("high")
     images = grey_images(rendered["images"].values, mixture.image_size)
-    gram = gram_matrix(best.scaling.apply(grid_maps(best.architecture, images)))
+    features = best.scaling.apply(grid_maps(best.architecture, images))
+    few = search.component_features(mixture.components.index(best), rendered["images"].values[:4])
+    np.testing.assert_allclose(few, features[:4].reshape(4, -1), atol=1e-3)
+    gram = gram_matrix(features)
     labels = labels_of(rendered)
     splits = Design(labels, STUDY.encoding.repeats, STUDY.seed).image_splits()
     stored = shipped(search.mixture_stages()[0])["accuracy"][0]
@@ -128,3 +131,11 @@ def test_redrawing_a_components_pooling_changes_it_as_stored(search):
     change = 1 - wrong.mean() - course["accuracy"].values[0, course["kept"].values[0, -1]]
     stored = shipped(*search.probe_stages())["change"].sel(kind="pool size")[0]
     assert change == pytest.approx(float(stored), abs=0.002)
+
+
+def test_the_components_parameters_give_the_stored_diversity_and_probes(search):
+    stored = shipped(*search.probe_stages())["diversity"]
+    np.testing.assert_allclose(search.diversity(search.components), stored)
+    before, after = search.components.iloc[-1], search.redrawn(0, "pool size")
+    changed = {name for name, value in after.items() if value != before[name]}
+    assert changed and all(name.endswith("pool.size") for name in changed)
