@@ -1,7 +1,7 @@
 # A small SIMULATED study that builds with no download:  rsa-book build study.yml
 #
 # To use it for your own data, change the paths. They are relative to this file.
-# Delete the section that you do not need: the book gets only the chapters that apply.
+# Delete the section that you do not need: the report gets only the pages that apply.
 version: 1
 seed: 0
 
