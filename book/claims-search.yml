@@ -87,10 +87,10 @@ yamins-s3-no-dominant:
   claim: No one parameter dominates performance
   published: stated in the text
   kind: value
-  measure: the largest share of the variance in performance rank that one property explains
-  range: [0, 0.5]
-  format: .2f
-  why: The paper gives no number. A parameter that dominates would explain more than all else together.
+  measure: each property's rank correlation with performance, over the random draws
+  range: [-0.707, 0.707]
+  format: +.2f
+  why: The paper gives no number. A parameter that dominates would explain more than half of the variance, which is r² > 0.5.
 
 yamins-s4-parameters:
   figure: Supplement, Figure S4

@@ -34,6 +34,7 @@ overrides = {}
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.stats import norm
 
 from rsa_utils import interval
 from rsa_utils.book import answer, figure, judge, open_chapter, table
@@ -130,18 +131,27 @@ figure(
 # every resample.
 
 # %%
-strongest = abs(r.sel(property=list(properties))).max("property")
-advantage = r.sel(property="performance", score=target) - strongest.sel(score=target)
+strongest = abs(r.sel(property=list(properties), score=target)).max("property")
+advantage = r.sel(property="performance", score=target) - strongest
 judge("yamins-s4-parameters", interval(advantage), f"{target}; {data}", search.recipe)
 
 # %% [markdown]
-# Their two claims about performance itself need no neurons. No one parameter dominated it, although
-# the best networks had more layers. A squared correlation is the share of variance that is
-# explained.
+# Their two claims about performance itself need no neurons. The first is that no one parameter
+# dominates it. Any property could overturn that, so we divide the 5% chance of error among them all
+# (Bonferroni's correction). Such wide intervals come from Fisher's formula, in which the inverse
+# hyperbolic tangent of r has an error that depends only on the number of networks.
 
 # %%
-share = interval(strongest.sel(score="performance") ** 2)
-judge("yamins-s3-no-dominant", share, data, search.recipe)
+with_performance = correlations["performance"].estimate[properties.columns]
+z = np.arctanh(with_performance.clip(-0.99, 0.99))
+half = norm.isf(0.025 / len(z)) / np.sqrt((properties.count() - 3).clip(lower=0))
+bounds = pd.DataFrame(
+    {"estimate": with_performance, "low": np.tanh(z - half), "high": np.tanh(z + half)}
+)
+judge("yamins-s3-no-dominant", bounds, data, search.recipe)
+
+# %% [markdown]
+# The second is that the best networks have more layers. Compare the best tenth with all of them.
 
 # %%
 depth, performance = parameters["depth"].to_numpy(), scores["performance"].to_numpy()
@@ -218,7 +228,7 @@ figure(
 
 # %% [markdown]
 # Do the paper's three kinds stand out from the others? Any of the six comparisons could overturn
-# the claim, so we divide the 5% chance of error among them (Bonferroni's correction).
+# the claim, so we divide the 5% chance of error among them again.
 
 # %%
 singled_out = ["filter mean", "filter spread", "pool exponent"]

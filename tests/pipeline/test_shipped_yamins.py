@@ -32,6 +32,7 @@ WHOLE_STAGES = {
     "population": "210325",
     "predictivity": "Pixels",
     "decoding": "Pixels",
+    "decoding_resampled": "V4",
     "it_rdm": "HMO",
     "brightness": "",
     "rendered_decoding": "Pixels, low",
