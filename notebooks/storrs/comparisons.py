@@ -109,8 +109,8 @@ results = {name: main_region[name] for name in storrs.networks}
 
 # %%
 # %%needs_download
-options = storrs.options | {"compare": results[network].compare}
-live = bootstrap_reweighting(storrs.brain, storrs.representation(network), bootstraps=2, **options)
+model = storrs.representation(network)
+live = bootstrap_reweighting(storrs.brain, model, bootstraps=2, **storrs.options)
 check = xr.Dataset({"live": live.score, "stored": results[network].score.head(bootstrap=2)})
 table(check.sel(layer="all", variant=["raw", "fitted"], drop=True), f"The whole of {network}.")
 

@@ -61,12 +61,12 @@ scores = storrs.scores[storrs.recipe.name]
 # %% [markdown]
 # ## Equal weights are not neutral
 #
-# Image $i$ has a position $x_{ik}$ on each component $k$. Adding up the {term}`component RDMs
-# <Component RDM>` with equal weights gives $\sum_k |x_{ik} - x_{jk}|$, a *city-block* distance. A
-# Euclidean distance *squares* each difference first, and so listens mostly to the largest
-# components. Reduction therefore does two things: it drops the minor directions, and it evens out
-# the rest. We can take those one at a time, for one network and the [four subjects that the book
-# carries](human_it.ipynb).
+# Image $i$ has a position $x_{ik}$ on each component $k$. Adding up the
+# {term}`component RDMs <Component RDM>` with equal weights gives $\sum_k |x_{ik} - x_{jk}|$, a
+# *city-block* distance. A Euclidean distance *squares* each difference first, and so listens mostly
+# to the largest components. Reduction therefore does two things: it drops the minor directions, and
+# it evens out the rest. We can take those one at a time, for one network and the [four subjects
+# that the book carries](human_it.ipynb).
 
 # %%
 network = storrs.example
@@ -132,8 +132,8 @@ figure(
 
 # %% [markdown]
 # The paper tests the first half of those lines with an analysis of variance (ANOVA), and then with
-# a paired t-test for the trained networks and another for their {term}`untrained twins <Untrained
-# twin>`.
+# a paired t-test for the trained networks and another for their
+# {term}`untrained twins <Untrained twin>`.
 
 # %%
 halfway = means.sel(variant=["raw", "pca"])

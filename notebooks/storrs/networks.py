@@ -100,14 +100,14 @@ unequal = list(nine.index[nine["key layers"] != storrs.published.key_layers])
 later = [spec.title for spec in storrs.settings.later_networks]
 say(
     t"""The paper gives both a rule and a count of key layers for each network. They agree for
-    {len(nine) - len(unequal)} of the {len(nine)}. For {unequal} the rule gives another count than
-    the printed one, and this book follows the rule. The paper counted from 25 to 825 steps in
+    {len(nine) - len(unequal)} of the {len(nine)}. For {unequal}, our reading of the rule gives
+    another count than the printed one. The paper counted from 25 to 825 steps in
     MATLAB's versions of the networks. These PyTorch versions have from {nine.steps.min()} to
     {nine.steps.max()}.
 
-    The following chapters score {storrs.networks}. The study also stores the representations of
-    {len(later)} networks that came after the paper ({later}). They are not scored here, and enter
-    no verdict."""
+    The following chapters score {storrs.networks}. A study can also store the representations of
+    networks that came after the paper, which are not scored and enter no verdict. This one has
+    {later}."""
 )
 
 # %% tags=["hide-input"]

@@ -71,7 +71,7 @@ check = {"live": live.score.sel(layer="all", variant=stored.variant, drop=True),
 table(xr.Dataset(check), f"The whole of {network}.")
 
 # %% [markdown]
-# A point's height belongs to the subjects as well as to the network. Here is the same network
+# Would other subjects put that point at another height? Here is a small run of the same network
 # against the [four other subjects that the book carries](human_it.ipynb), beside the range of all
 # the networks on the study's own.
 
@@ -84,7 +84,7 @@ heights = {
     "the highest network": means.max("network"),
 }
 heights = pd.DataFrame({name: each.to_series() for name, each in heights.items()}).dropna()
-table(heights.T, "Mean whole-network scores.")
+table(heights.T[["raw", "fitted"]], "Mean whole-network scores.")
 
 # %% [markdown]
 # ## What the scores might depend on
@@ -156,8 +156,8 @@ judge_relation("storrs-5-depth-fitted", steps, "fitted")
 # %% [markdown]
 # ## Does a good architecture show before training?
 #
-# If some architectures are simply more like the brain, their {term}`untrained twins <Untrained
-# twin>` should be too.
+# If some architectures are simply more like the brain, their
+# {term}`untrained twins <Untrained twin>` should be too.
 
 # %%
 twins = scores.whole.sel(training="untrained", variant=means.variant, drop=True).mean("bootstrap")

@@ -120,7 +120,7 @@ table(compared, f"The whole of {network}, and the noise ceiling, in one fold.")
 
 # %%
 whole = scores.whole.sel(variant=["raw", "fitted"])
-whole.sizes
+dict(whole.sizes)
 
 # %%
 # %%needs_download
@@ -132,7 +132,8 @@ runs = [
 ]
 live = xr.concat([run.score.sel(layer="all", drop=True) for run in runs], whole.training)
 stored = whole.sel(network=network, drop=True).head(bootstrap=2)
-table(xr.Dataset({"live": live.sel(variant=whole.variant), "stored": stored}), f"{network}.")
+check = {"live": live.sel(variant=whole.variant), "stored": stored}
+table(xr.Dataset(check), f"The four scores of {network} in the first two resamples.")
 
 check = {"live": runs[0].ceiling, "stored": scores.ceiling.head(bootstrap=2)}
 table(xr.Dataset(check), "The noise ceiling in the same two resamples.")
