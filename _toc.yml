@@ -5,6 +5,8 @@ parts:
     chapters:
       - file: notebooks/report/brain
       - file: notebooks/report/rsa
+      - file: notebooks/report/encoding
+      - file: notebooks/report/search
   - caption: Primer
     chapters:
       - file: notebooks/primer/rdms
@@ -33,11 +35,10 @@ parts:
       - file: notebooks/yamins/recordings
       - file: notebooks/yamins/image_sets
       - file: notebooks/yamins/searches
-      - file: notebooks/yamins/parameters
       - file: notebooks/yamins/hmo
       - file: notebooks/yamins/transfer
+      - file: notebooks/yamins/parameters
       - file: notebooks/yamins/decoding
-      - file: notebooks/yamins/performance_predictivity
       - file: notebooks/yamins/it_sites
       - file: notebooks/yamins/populations
       - file: notebooks/yamins/v4_sites
