@@ -516,6 +516,6 @@ differ = t"""In the whole study, {(tests.p < 0.05).sum()} of {len(tests)} compar
 find a difference."""
 answer(
     t"""The best predictor of {first.title} is {best.name}. Its median site scores
-    {best.estimate:.3g}, with a 95% interval from {best.low:.3g} to {best.high:.3g}. Measure:
-    {first.measure}. {differ if len(tests) else ""}"""
+    {first.text(best.estimate)}, with a 95% interval from {best.low:.3g} to {best.high:.3g}.
+    {differ if len(tests) else ""}"""
 )

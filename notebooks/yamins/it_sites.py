@@ -255,14 +255,17 @@ medians = xr.Dataset(
 # %%
 top, repeats = medians.sel(label="HMO top"), r.sizes["split"]
 of_images = top.by_split.var(ddof=1) * (1 / repeats + 1 / 3) * (1 + 1 / count)
-of_sites = top.resampled.var()
-half = stats.t.ppf(0.975, repeats - 1) * np.sqrt(of_images + of_sites)
+of_sites = top.resampled.var() * count / max(count - 1, 1)
+variance = of_images + of_sites
+
+# Both variances are estimates. Welch's rule gives the degrees of freedom of their sum.
+degrees = variance**2 / (of_images**2 / (repeats - 1) + of_sites**2 / max(count - 1, 1))
+half = stats.t.ppf(0.975, degrees) * np.sqrt(variance)
 print(f"{top.estimate:.2f}, from {top.estimate - half:.2f} to {top.estimate + half:.2f}")
 
 # %% [markdown]
-# `split_interval` does this for every bar. With several sites its interval is a little narrower,
-# because they add degrees of freedom to the *t* distribution. Either way it is symmetric, so it can
-# reach below zero although explained variance cannot.
+# `split_interval` does this for every bar. The interval is symmetric, so it can reach below zero
+# although explained variance cannot.
 
 # %%
 bars = split_interval(medians).loc[it.shown]
@@ -363,11 +366,11 @@ judge("yamins-3-networks-above-controls", split_interval(gains, together=True), 
 ours, best = bars.loc["HMO top"], bars.estimate.idxmax()
 answer(
     t"""In the paper, HMO's top layer explains {published("yamins-3-half-the-variance").published}
-    of the explainable variance of the median IT site, about twice as much as any control. Here its
-    score is {ours.estimate:.3g} (95% interval {ours.low:.3g} to {ours.high:.3g}), against
-    {bars.estimate[best_control]:.3g} for the best control, {best_control}. The highest score is
-    {bars.estimate[best]:.3g}, for {best}. Measure: {it.measure}. Data: {it.data}. The paper's
-    claims are about a population of IT sites, and get no verdict here."""
+    of the explainable variance of the median IT site, about twice as much as any control. Here it
+    scores {it.text(ours.estimate)} (95% interval {ours.low:.3g} to {ours.high:.3g}), against
+    {it.text(bars.estimate[best_control])} for the best control, {best_control}. The highest score
+    is {it.text(bars.estimate[best])}, for {best}. Data: {it.data}. The paper's claims are about a
+    population of IT sites, and get no verdict here."""
 )
 
 # %% [markdown]

@@ -223,12 +223,12 @@ table(
 )
 
 # %% tags=["remove-input"]
-hmo = [f"{value:.3g}" for value in bars.estimate[v4.labels("hmo")]]
+hmo = [v4.text(value) for value in bars.estimate[v4.labels("hmo")]]
 above = (peaks.low > 0).groupby(["recording", "network"]).all()
 answer(
-    t"""In the paper, HMO explains {published("yamins-5-middle-layer").published} in V4, so the
-    third is best. Here the four score {hmo}, and the best control scores
-    {bars.estimate[v4.controls].max():.3g}. Measure: {v4.measure}. Data: {v4.data}. In networks
+    t"""In the paper, the share of V4's explainable variance that HMO explains is
+    {published("yamins-5-middle-layer").published}, so the third is best. Here the four score {hmo},
+    and the best control {v4.text(bars.estimate[v4.controls].max())}. Data: {v4.data}. In networks
     trained on ImageNet, the middle layer is shown to beat both ends in {above.sum()} of
     {len(above)} pairs of network and V4 recording."""
 )

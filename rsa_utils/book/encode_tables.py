@@ -31,7 +31,7 @@ def encode_outputs(scores: Mapping[str, xr.Dataset]) -> dict[str, Any]:
 
 def encoding_tables(experiment: EncodingExperiment) -> dict[str, pd.DataFrame]:
     """By path within a build's folder, each population's `encode_tables` for the best layers."""
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     for number, (title, scores) in enumerate(experiment.scores.items(), start=1):
         folder = f"encoding/{file_name(f'{number} {title}')}"
         tables |= {f"{folder}/{name}": x for name, x in encode_tables(scores.best_layers).items()}

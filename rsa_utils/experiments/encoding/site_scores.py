@@ -120,6 +120,10 @@ class SiteScores:
         """Explained variance in %, NaN for an unreliable site. Without trials it is `r` itself."""
         return site_scores(r, self.own["reliability"]) * (100 if self.has_trials else 1)
 
+    def text(self, score: float) -> str:
+        """A `score` as a sentence gives it."""
+        return f"{score:.1f}%" if self.has_trials else f"r = {score:.2f}"
+
     def medians(self, of_r: bool = False) -> xr.Dataset:
         """The median site's `score`, or else its r, by label, in the form of `split_interval`."""
         r = self.layers["r"].reset_coords(drop=True)
