@@ -24,7 +24,6 @@ parts:
       - file: notebooks/storrs/networks
       - file: notebooks/storrs/training
       - file: notebooks/storrs/reweighting
-      - file: notebooks/storrs/depth
       - file: notebooks/storrs/whole_networks
       - file: notebooks/storrs/comparisons
       - file: notebooks/storrs/components
