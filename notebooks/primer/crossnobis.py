@@ -31,12 +31,9 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils import compare_rdms, compute_rdm, condense, simulate_patterns
 from rsa_utils.book import figure, open_chapter, say
-from rsa_utils.data.simulated_rdms import simulate_patterns
-from rsa_utils.plots.lessons import plot_against, plot_histograms, plot_lines, plot_matrices
-from rsa_utils.plots.rdms import plot_rdms
-from rsa_utils.rsa.comparison import compare_rdms, condense
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils.plots import plot_against, plot_histograms, plot_lines, plot_matrices, plot_rdms
 
 chapter = open_chapter()
 rng = np.random.default_rng([chapter.seed, 1])
@@ -53,7 +50,7 @@ rng = np.random.default_rng([chapter.seed, 1])
 # pattern. A good distance should tell us so.
 
 # %%
-from rsa_utils.data.simulated_fmri import simulate_runs
+from rsa_utils import simulate_runs
 
 sizes = {"faces": 20, "bodies": 12, "objects": 18, "places": 12}
 category = np.repeat(np.arange(4), list(sizes.values()))
@@ -115,7 +112,7 @@ figure(
 # Least squares finds $B$ and $C$ together. A column of ones takes up the baseline.
 
 # %%
-from rsa_utils.rsa.glm import fit_glm
+from rsa_utils import fit_glm
 
 time_courses = runs[0].time_courses[:, left]
 everything = np.column_stack([design, nuisance, np.ones(len(design))])
@@ -178,8 +175,7 @@ naive = squared_rdm(np.mean([fit.patterns for fit in fits], axis=0))
 # pair it with one GLM fitted to the other eleven, and average. Here it is for a face and a place.
 
 # %%
-from rsa_utils.rsa.crossnobis import crossnobis_from_fits
-from rsa_utils.rsa.glm import joint_patterns
+from rsa_utils import crossnobis_from_fits, joint_patterns
 
 face, place, products = 0, 61, []
 for left_out in fits:
@@ -240,7 +236,7 @@ say(
 # {cite:p}`schafer2005`.
 
 # %%
-from rsa_utils.rsa.glm import residual_noise
+from rsa_utils import residual_noise
 
 
 def accuracy(some_fits):

@@ -34,11 +34,9 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import t as student
 
+from rsa_utils import compare_rdms, compute_rdm, condense, simulate_subjects
 from rsa_utils.book import figure, open_chapter, say, table
-from rsa_utils.data.simulated_rdms import simulate_subjects
-from rsa_utils.plots.lessons import plot_bars, plot_histograms
-from rsa_utils.rsa.comparison import compare_rdms, condense
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils.plots import plot_bars, plot_histograms
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)
@@ -162,7 +160,7 @@ say(
 # take the surplus out, and `corrected_variance` follows them.
 
 # %%
-from rsa_utils.stats.bootstrap import corrected_variance
+from rsa_utils import corrected_variance
 
 CUT_OFF = student.ppf(0.975, df=SUBJECTS - 1)
 

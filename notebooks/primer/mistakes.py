@@ -33,11 +33,9 @@ import pandas as pd
 from scipy.optimize import nnls
 from scipy.stats import ttest_1samp
 
+from rsa_utils import compare_rdms, compute_rdm, feature_model, simulate_subjects
 from rsa_utils.book import figure, open_chapter, say
-from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.plots.lessons import plot_histograms
-from rsa_utils.rsa.comparison import compare_rdms
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils.plots import plot_histograms
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)
@@ -189,9 +187,8 @@ say(
 # returns what our careful version does.
 
 # %%
-from rsa_utils.rdms import RDMs
+from rsa_utils import RDMs, reweight
 from rsa_utils.rsa.resampling import Draw, Resample
-from rsa_utils.rsa.reweighting import reweight
 
 subjects, features = experiments[-1]
 drawn = rng.integers(24, size=24)

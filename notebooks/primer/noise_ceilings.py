@@ -31,11 +31,9 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils import compare_rdms, compute_rdm
 from rsa_utils.book import figure, open_chapter, say, table
-from rsa_utils.plots.lessons import plot_lines
-from rsa_utils.plots.rdms import plot_rdms
-from rsa_utils.rsa.comparison import compare_rdms
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils.plots import plot_lines, plot_rdms
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)
@@ -48,7 +46,7 @@ rng = np.random.default_rng(chapter.seed)
 # [crossnobis](crossnobis.ipynb) RDMs.
 
 # %%
-from rsa_utils.data.simulated_rdms import simulate_subjects
+from rsa_utils import simulate_subjects
 
 features = rng.normal(size=(40, 3)) * [1.4, 1, 1]
 features = features[np.argsort(features[:, 0])]  # so that the RDM's structure can be seen
@@ -83,7 +81,7 @@ say(
 #   subject's own noise, so it cheats, and does better than the truth. This is the *upper bound*.
 
 # %%
-from rsa_utils.rsa.ceiling import noise_ceiling
+from rsa_utils import noise_ceiling
 
 total = subjects.sum(axis=0)
 lower = np.mean([compare_rdms(total - subject, subject) for subject in subjects])
@@ -166,9 +164,8 @@ by_hand = np.mean([one_fold(test_stimuli=5, test_subjects=3) for _ in range(1000
 # to sampling error. We give it the true model, as the best that any fit could hope to find.
 
 # %%
-from rsa_utils.rdms import LayeredModel, RDMs
+from rsa_utils import LayeredModel, RDMs, reweight
 from rsa_utils.rsa.resampling import Draw, Resample
-from rsa_utils.rsa.reweighting import reweight
 
 
 def every_one_once(count, held_out, folds=2000):

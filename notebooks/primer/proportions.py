@@ -34,13 +34,9 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils import compare_rdms, compute_rdm, condense, feature_model, simulate_subjects
 from rsa_utils.book import figure, open_chapter, say, table
-from rsa_utils.data.simulated_rdms import feature_model, simulate_subjects
-from rsa_utils.plots.lessons import plot_bars, plot_lines
-from rsa_utils.plots.rdms import plot_rdms
-from rsa_utils.plots.style import GREY, TRAINED
-from rsa_utils.rsa.comparison import compare_rdms, condense
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils.plots import GREY, TRAINED, plot_bars, plot_lines, plot_rdms
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)
@@ -136,7 +132,7 @@ weights.round(6)
 # [sixth lesson](inference.ipynb).
 
 # %%
-from rsa_utils.rsa.reweighting import bootstrap_reweighting
+from rsa_utils import bootstrap_reweighting
 
 subjects = simulate_subjects(truth, subjects=12, noise=1.2, seed=rng)
 

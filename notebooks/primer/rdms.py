@@ -36,8 +36,7 @@ import numpy as np
 import pandas as pd
 
 from rsa_utils.book import figure, open_chapter, say, table
-from rsa_utils.plots.lessons import plot_against, plot_maps, plot_matrices
-from rsa_utils.plots.rdms import plot_rdms
+from rsa_utils.plots import plot_against, plot_maps, plot_matrices, plot_rdms
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)
@@ -104,7 +103,7 @@ by_hand.shape
 # the same numbers, and we check that it does.
 
 # %%
-from rsa_utils.rsa.distances import compute_rdm
+from rsa_utils import compute_rdm
 
 np.testing.assert_allclose(compute_rdm(first, "euclidean"), by_hand)
 
@@ -166,7 +165,7 @@ table(
 # dimensions allow.
 
 # %%
-from rsa_utils.rsa.scaling import classical_mds
+from rsa_utils import classical_mds
 
 maps = {name: classical_mds(rdm, components=2) for name, rdm in rdms.items()}
 
@@ -202,7 +201,7 @@ say(
 # %%
 from scipy.stats import rankdata
 
-from rsa_utils.rsa.comparison import compare_rdms
+from rsa_utils import compare_rdms
 
 above_diagonal = np.triu_indices(24, k=1)
 one, other = rdms["first subject"][above_diagonal], rdms["second subject"][above_diagonal]

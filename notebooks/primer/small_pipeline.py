@@ -34,12 +34,17 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils import summarise
 from rsa_utils.book import figure, open_chapter, say, table
-from rsa_utils.plots.images import plot_montage
-from rsa_utils.plots.lessons import plot_bars, plot_lines, plot_maps
-from rsa_utils.plots.rdms import plot_rdms
-from rsa_utils.plots.style import TRAINED, UNTRAINED
-from rsa_utils.stats.bootstrap import summarise
+from rsa_utils.plots import (
+    TRAINED,
+    UNTRAINED,
+    plot_bars,
+    plot_lines,
+    plot_maps,
+    plot_montage,
+    plot_rdms,
+)
 
 chapter = open_chapter()
 seed = chapter.seed
@@ -52,7 +57,7 @@ seed = chapter.seed
 # principal components (its ecoset), and the stimuli of the experiment.
 
 # %%
-from rsa_utils.data.drawings import draw_shapes
+from rsa_utils import draw_shapes
 
 training, training_table = draw_shapes(2400, seed=3 * seed)
 reference, reference_table = draw_shapes(300, seed=3 * seed + 1)
@@ -75,9 +80,8 @@ figure(
 # drew, not from any network, so no model is right by construction.
 
 # %%
+from rsa_utils import compute_rdm, simulate_subjects
 from rsa_utils.data.drawings import shape_area_features
-from rsa_utils.data.simulated_rdms import simulate_subjects
-from rsa_utils.rsa.distances import compute_rdm
 
 true_rdm = compute_rdm(shape_area_features(stimulus_table), "euclidean") ** 2
 brain = simulate_subjects(true_rdm, subjects=12, noise=1.2, seed=seed)
@@ -91,7 +95,7 @@ brain = simulate_subjects(true_rdm, subjects=12, noise=1.2, seed=seed)
 # owed to architecture alone.
 
 # %%
-from rsa_utils.models.networks import Network, untrained_twin
+from rsa_utils import Network, untrained_twin
 from rsa_utils.models.small_network import accuracy, train_small_network
 
 module = train_small_network(training, training_table["shape"].to_numpy(), seed=seed)
@@ -132,7 +136,7 @@ by_hand = (on_stimuli - centre) @ directions[:20].T  # stimulus x component
 # sign is arbitrary, so we compare sizes.
 
 # %%
-from rsa_utils.models.extraction import extract_models
+from rsa_utils import extract_models
 
 models = {
     name: extract_models(network, stimuli, reference, components=20)["euclidean"]
@@ -175,7 +179,7 @@ figure(
 # stimuli, hold some of each out, reweight components and then layers, and score beside the ceiling.
 
 # %%
-from rsa_utils.rsa.reweighting import bootstrap_reweighting
+from rsa_utils import bootstrap_reweighting
 
 results = {
     name: bootstrap_reweighting(brain, model, bootstraps=200, folds=10, seed=seed)
@@ -259,7 +263,7 @@ responses = noisy_trials(signal, ceiling=0.8, trials=10, seed=seed)  # site x pi
 # comparing halves of its trials, and the score is $r^2$ divided by it.
 
 # %%
-from rsa_utils.encoding import Regression, gram_matrix, held_out_splits, neural_predictivity
+from rsa_utils import Regression, gram_matrix, held_out_splits, neural_predictivity
 
 splits = held_out_splits(len(reference), repeats=3, seed=seed)
 
@@ -351,7 +355,7 @@ for variant in ("raw", "fitted"):
 # ```
 
 # %%
-from rsa_utils.rdms import LayeredModel
+from rsa_utils import LayeredModel
 
 pixels = LayeredModel("pixels", ["pixels"], compute_rdm(stimuli.reshape(48, -1), "euclidean")[None])
 result = bootstrap_reweighting(brain, pixels, bootstraps=50, folds=10, seed=seed)

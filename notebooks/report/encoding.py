@@ -33,19 +33,21 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from rsa_utils import compare_encoding_models, compare_over_splits
+from rsa_utils import compare_encoding_models, compare_over_splits, split_interval
 from rsa_utils.book import answer, figure, open_chapter, say, software, table
 from rsa_utils.encoding.predictivity import LOW_RELIABILITY
-from rsa_utils.plots import plot_montage, plot_rdms
-from rsa_utils.plots.recordings import reliability_histograms, site_traces, split_halves
-from rsa_utils.plots.site_scores import (
+from rsa_utils.plots import (
     growth_curves,
     layer_curves,
     model_bars,
+    plot_montage,
+    plot_rdms,
+    reliability_histograms,
     score_scatter,
     site_distributions,
+    site_traces,
+    split_halves,
 )
-from rsa_utils.stats.paired import split_interval
 
 encoding = open_chapter(
     "encoding",

@@ -36,6 +36,7 @@ from rsa_utils.book import answer, figure, open_chapter, say, software, table
 from rsa_utils.book.fit_tables import summary_table, weight_table
 from rsa_utils.plots import plot_models, plot_weights
 from rsa_utils.rsa.comparison import TITLES
+from rsa_utils.rsa.reweighting import measure_of
 from rsa_utils.stats.bootstrap import ALPHA, has_signal
 
 rsa = open_chapter(
@@ -125,7 +126,7 @@ first = next(iter(results.values()))
 subjects, stimuli = first.sizes["subject"], first.attrs["stimuli"]
 held_out = settings.test_stimuli, settings.test_subjects
 fold = Resampling(stimuli, subjects, settings.folds, *held_out, "neither")[0]
-measure = TITLES[first.attrs.get("compare", "spearman")]
+measure = TITLES[measure_of(first)]
 patterns = "correlation" if settings.brain.normalised else "Euclidean"
 resampled = {"both": "subjects and stimuli"}.get(settings.resample, settings.resample)
 

@@ -30,11 +30,9 @@ overrides = {}
 # %% tags=["hide-input"]
 import pandas as pd
 
+from rsa_utils import split_interval
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.plots.hmo import mixture_diagram
-from rsa_utils.plots.model_search import experiment_scatter
-from rsa_utils.plots.site_scores import model_bars
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import experiment_scatter, mixture_diagram, model_bars
 
 search = open_chapter(
     "search",

@@ -37,9 +37,7 @@ import xarray as xr
 
 from rsa_utils import bootstrap_reweighting, explainable_share, interval, load_rdm_set, p_greater
 from rsa_utils.book import answer, figure, judge, open_chapter, say, table
-from rsa_utils.plots.layer_scores import plot_layer_scores
-from rsa_utils.plots.model_scores import plot_intervals
-from rsa_utils.plots.rdms import plot_rdms
+from rsa_utils.plots import plot_intervals, plot_layer_scores, plot_rdms
 
 storrs = open_chapter(
     "rsa",

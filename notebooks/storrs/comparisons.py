@@ -40,7 +40,7 @@ from scipy import stats
 
 from rsa_utils import bootstrap_reweighting, compare_models, interval, load_rdm_set, reweight_models
 from rsa_utils.book import answer, figure, open_chapter, table
-from rsa_utils.plots.comparisons import plot_models
+from rsa_utils.plots import plot_models
 
 storrs = open_chapter(
     "rsa",

@@ -47,7 +47,7 @@ from rsa_utils import (
     two_way_anova,
 )
 from rsa_utils.book import answer, figure, judge, open_chapter, table
-from rsa_utils.plots.model_scores import plot_reduction
+from rsa_utils.plots import plot_reduction
 
 storrs = open_chapter(
     "rsa",

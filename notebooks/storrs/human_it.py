@@ -35,7 +35,7 @@ from scipy.stats import spearmanr
 
 from rsa_utils import condense, load_rdm_set, noise_ceiling
 from rsa_utils.book import answer, figure, open_chapter, table
-from rsa_utils.plots.rdms import plot_rdms, plot_subject_ceilings
+from rsa_utils.plots import plot_rdms, plot_subject_ceilings
 
 storrs = open_chapter("rsa", needs={"rsa.public_stimuli": 1}, reads=["ceiling"])
 

@@ -37,9 +37,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.plots.images import plot_montage
-from rsa_utils.plots.layer_scores import plot_by_depth
-from rsa_utils.plots.rdms import plot_rdms
+from rsa_utils.plots import plot_by_depth, plot_montage, plot_rdms
 
 storrs = open_chapter(
     "rsa",
@@ -259,11 +257,11 @@ example = variance_kept(network, "trained")
 table(example.rename("share kept"), f"The variance that the components of {network} keep.", 2)
 
 # %% [markdown]
-# Here is the same for every network and every twin.
+# Here is the same for every network whose representations are stored, and for its twin.
 
 # %%
 kept, precision = [], {}
-for name in storrs.networks:
+for name in storrs.extracted:
     shares = pd.DataFrame({each: variance_kept(name, each) for each in storrs.trainings})
     steps = storrs.anatomy[name].depth.values
     kept.append(shares.assign(network=name, depth=steps / steps[-1]))

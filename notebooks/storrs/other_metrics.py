@@ -38,7 +38,7 @@ from scipy.stats import pearsonr
 
 from rsa_utils import bootstrap_reweighting, load_rdm_set
 from rsa_utils.book import answer, figure, judge, open_chapter, say, table
-from rsa_utils.plots.model_scores import plot_relations
+from rsa_utils.plots import plot_relations
 
 storrs = open_chapter(
     "rsa",

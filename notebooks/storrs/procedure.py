@@ -35,7 +35,7 @@ from scipy.stats import spearmanr
 
 from rsa_utils import LayeredModel, RDMs, Resampling, bootstrap_reweighting, reweight
 from rsa_utils.book import answer, figure, open_chapter, table
-from rsa_utils.plots.procedure import plot_fold, plot_two_levels
+from rsa_utils.plots import plot_fold, plot_two_levels
 
 chapter = open_chapter()
 rng = np.random.default_rng(chapter.seed)

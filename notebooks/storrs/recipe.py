@@ -39,7 +39,7 @@ import xarray as xr
 
 from rsa_utils import bootstrap_reweighting, corrected_variance, load_rdm_set
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.plots.model_scores import plot_reduction
+from rsa_utils.plots import plot_reduction
 
 storrs = open_chapter(
     "rsa",

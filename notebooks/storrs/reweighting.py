@@ -40,6 +40,7 @@ from scipy.stats import spearmanr
 
 from rsa_utils import (
     Resampling,
+    bonferroni,
     bootstrap_reweighting,
     condense,
     interval,
@@ -48,8 +49,7 @@ from rsa_utils import (
     reweight,
 )
 from rsa_utils.book import answer, figure, judge, open_chapter, say, table
-from rsa_utils.plots.layer_scores import plot_by_depth, plot_layer_scores
-from rsa_utils.stats.intervals import bonferroni
+from rsa_utils.plots import plot_by_depth, plot_layer_scores
 
 storrs = open_chapter(
     "rsa",

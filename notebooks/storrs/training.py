@@ -37,6 +37,7 @@ import xarray as xr
 from scipy.stats import spearmanr
 
 from rsa_utils import (
+    bonferroni,
     bootstrap_reweighting,
     compare_rdms,
     condense,
@@ -45,8 +46,7 @@ from rsa_utils import (
     p_greater,
 )
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
-from rsa_utils.plots.layer_scores import plot_layer_scores
-from rsa_utils.stats.intervals import bonferroni
+from rsa_utils.plots import plot_layer_scores
 
 storrs = open_chapter(
     "rsa",

@@ -40,6 +40,7 @@ from scipy.stats import spearmanr
 
 from rsa_utils import (
     Resampling,
+    bonferroni,
     bootstrap_reweighting,
     compare_spread,
     condense,
@@ -51,8 +52,7 @@ from rsa_utils import (
     two_way_anova,
 )
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
-from rsa_utils.plots.model_scores import plot_intervals, plot_whole_networks
-from rsa_utils.stats.intervals import bonferroni
+from rsa_utils.plots import plot_intervals, plot_whole_networks
 
 storrs = open_chapter(
     "rsa",

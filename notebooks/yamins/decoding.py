@@ -37,11 +37,9 @@ import pandas as pd
 import xarray as xr
 from sklearn.svm import LinearSVC
 
-from rsa_utils import control_features, decode, gram_matrix
+from rsa_utils import control_features, decode, gram_matrix, split_interval
 from rsa_utils.book import answer, figure, judge, open_chapter, say, table
-from rsa_utils.plots import plot_montage
-from rsa_utils.plots.site_scores import growth_curves, model_bars
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import growth_curves, model_bars, plot_montage
 
 yamins = open_chapter(
     "encoding",

@@ -34,10 +34,9 @@ overrides = {}
 import numpy as np
 import pandas as pd
 
+from rsa_utils import boost, draw_scenes, held_out_errors
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.data.rendering.scenes import draw_scenes
-from rsa_utils.models.hmo.boosting import boost, held_out_errors
-from rsa_utils.plots.hmo import boosting_course, mixture_diagram
+from rsa_utils.plots import boosting_course, mixture_diagram
 
 search = open_chapter(
     "search",

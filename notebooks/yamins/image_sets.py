@@ -32,12 +32,16 @@ import numpy as np
 import pandas as pd
 from scipy.stats import f_oneway
 
-from rsa_utils import decode, gram_matrix, held_out_splits
+from rsa_utils import (
+    decode,
+    draw_scenes,
+    gram_matrix,
+    held_out_splits,
+    render_scenes,
+    split_interval,
+)
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.data.rendering.render import render_scenes
-from rsa_utils.data.rendering.scenes import draw_scenes
 from rsa_utils.plots import plot_montage
-from rsa_utils.stats.paired import split_interval
 
 search = open_chapter("search", needs={"encoding.search": 1}, reads=["brightness"])
 

@@ -42,11 +42,10 @@ from rsa_utils import (
     gram_matrix,
     held_out_splits,
     neural_predictivity,
+    split_interval,
 )
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
-from rsa_utils.plots.recordings import site_traces
-from rsa_utils.plots.site_scores import model_bars, site_distributions
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import model_bars, site_distributions, site_traces
 
 yamins = open_chapter(
     "encoding",

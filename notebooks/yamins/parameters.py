@@ -36,10 +36,9 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import norm
 
-from rsa_utils import interval
+from rsa_utils import architecture_at, interval
 from rsa_utils.book import answer, figure, judge, open_chapter, table
-from rsa_utils.models.family.space import architecture_at
-from rsa_utils.plots.model_search import parameter_bars
+from rsa_utils.plots import parameter_bars
 
 search = open_chapter(
     "search",

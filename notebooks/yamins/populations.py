@@ -37,11 +37,15 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from rsa_utils import control_features, gram_matrix, neural_predictivity, population_similarity
+from rsa_utils import (
+    control_features,
+    gram_matrix,
+    neural_predictivity,
+    population_similarity,
+    split_interval,
+)
 from rsa_utils.book import answer, figure, judge, open_chapter, say, table
-from rsa_utils.plots import plot_rdms
-from rsa_utils.plots.site_scores import model_bars
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import model_bars, plot_rdms
 
 yamins = open_chapter(
     "encoding",

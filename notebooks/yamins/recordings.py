@@ -34,8 +34,7 @@ import pandas as pd
 
 from rsa_utils import split_half_reliability
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.plots import plot_montage
-from rsa_utils.plots.recordings import reliability_histograms, split_halves
+from rsa_utils.plots import plot_montage, reliability_histograms, split_halves
 
 yamins = open_chapter(
     "encoding",

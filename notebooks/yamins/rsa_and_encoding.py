@@ -40,7 +40,7 @@ from scipy.stats import spearmanr
 
 from rsa_utils import control_features, gram_matrix, neural_predictivity, population_similarity
 from rsa_utils.book import answer, figure, open_chapter, say, table
-from rsa_utils.plots.site_scores import model_bars, score_scatter
+from rsa_utils.plots import model_bars, score_scatter
 
 yamins = open_chapter(
     "encoding",

@@ -35,13 +35,17 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rsa_utils import decode, gram_matrix, neural_predictivity
+from rsa_utils import (
+    Architecture,
+    architecture_at,
+    decode,
+    draw_kernels,
+    gram_matrix,
+    neural_predictivity,
+    respond,
+)
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
-from rsa_utils.models.family.architecture import Architecture
-from rsa_utils.models.family.network import respond
-from rsa_utils.models.family.operations import draw_kernels
-from rsa_utils.models.family.space import architecture_at
-from rsa_utils.plots.model_search import experiment_scatter, search_progress, trend_scatter
+from rsa_utils.plots import experiment_scatter, search_progress, trend_scatter
 
 search = open_chapter(
     "search",

@@ -34,11 +34,9 @@ import pandas as pd
 import xarray as xr
 from scipy import stats
 
-from rsa_utils import decode, gram_matrix, held_out_splits
+from rsa_utils import decode, gram_matrix, held_out_splits, split_interval
 from rsa_utils.book import answer, figure, judge, open_chapter, table
-from rsa_utils.plots.model_search import labelled_scatter
-from rsa_utils.plots.site_scores import growth_curves, model_bars
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import growth_curves, labelled_scatter, model_bars
 
 search = open_chapter(
     "search",

@@ -33,11 +33,9 @@ overrides = {}
 # %% tags=["hide-input"]
 import pandas as pd
 
-from rsa_utils import neural_predictivity
+from rsa_utils import neural_predictivity, split_interval
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
-from rsa_utils.plots.recordings import site_traces
-from rsa_utils.plots.site_scores import layer_curves, model_bars, site_distributions
-from rsa_utils.stats.paired import split_interval
+from rsa_utils.plots import layer_curves, model_bars, site_distributions, site_traces
 
 yamins = open_chapter(
     "encoding",

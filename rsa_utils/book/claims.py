@@ -123,7 +123,7 @@ class Judged:
 @cache
 def all_claims() -> dict[str, Claim]:
     """Every claim, by id."""
-    text = "\n".join(path.read_text("utf-8") for path in sorted(BOOK_ROOT.glob("book/claims*.yml")))
+    text = (BOOK_ROOT / "book/claims.yml").read_text("utf-8")
     return {key: Claim(**entry) for key, entry in parse_yaml(text, "book/claims.yml").items()}
 
 

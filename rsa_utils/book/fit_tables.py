@@ -15,8 +15,7 @@ from rsa_utils.experiments.rsa.brain import read_brain
 from rsa_utils.experiments.rsa.file_models import CEILING
 from rsa_utils.plots.comparisons import plot_models
 from rsa_utils.rsa.resampling import SIDE_STIMULI, SIDE_SUBJECTS, Draw, Resample
-from rsa_utils.rsa.reweighting import WHOLE
-from rsa_utils.rsa.scores import measure_of
+from rsa_utils.rsa.reweighting import WHOLE, measure_of
 from rsa_utils.stats.bootstrap import explainable_share, p_greater, summarise
 from rsa_utils.stats.model_comparison import compare_models
 

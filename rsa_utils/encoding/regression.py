@@ -19,7 +19,7 @@ class Regression:
     """How sites are fitted: by ridge, or by partial least squares with `components`.
 
     Ridge chooses each site's penalty within the training images. PLS with 25 components is the
-    recipe of Yamins et al., which overfits when there are only hundreds of images.
+    regression of Yamins et al., which overfits when there are only hundreds of images.
     """
 
     method: Literal["pls", "ridge"] = "ridge"

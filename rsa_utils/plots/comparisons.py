@@ -19,7 +19,7 @@ from rsa_utils.plots.style import (
     panel_grid,
 )
 from rsa_utils.rsa.comparison import TITLES
-from rsa_utils.rsa.reweighting import WHOLE
+from rsa_utils.rsa.reweighting import WHOLE, measure_of
 from rsa_utils.stats.bootstrap import ALPHA, summarise
 from rsa_utils.stats.model_comparison import best_variant
 
@@ -44,7 +44,7 @@ def plot_models(
     table = pd.DataFrame.from_dict(rows, "index", columns=["score", "low", "high", "colour"])
     # A pair's last row is that of its best-informed variants.
     pairs = tests[tests["test"] == "models"].drop_duplicates(["first", "second"], keep="last")
-    label = f"{TITLES[result.attrs.get('compare', 'spearman')]} with brain"
+    label = f"{TITLES[measure_of(result)]} with brain"
     ceiling = result.get("ceiling_estimate", result.ceiling.mean("bootstrap")).values
     draw_ceiling(_draw_bars(top, table, pairs, label), *ceiling)
     if layered:

@@ -58,7 +58,13 @@ def trend_scatter(
     Observers are perfect, so they get a narrow panel of their own at the right.
     """
     figure, (panel, beyond) = new_figure(1, 2, 4.2, sharey=True, width_ratios=(7, 1))
-    _dots(panel, searched["performance"], searched[column], style.SKY, label="Optimised for performance")
+    _dots(
+        panel,
+        searched["performance"],
+        searched[column],
+        style.SKY,
+        label="Optimised for performance",
+    )
     _dots(panel, met["performance"], met[column], style.RED, "s", 0.6, label="Met during HMO")
     places = named.loc[named["kind"] != "observer", ["performance", column]]
     places = places / places.std()

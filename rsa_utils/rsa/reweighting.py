@@ -168,6 +168,11 @@ def choose_measure(compare: Measure | None, tied: bool) -> Measure:
     return compare or ("rho-a" if tied else "spearman")
 
 
+def measure_of(result: xr.Dataset) -> Measure:
+    """The measure behind a result's scores. Results that name none are Spearman's."""
+    return result.attrs.get("compare", "spearman")
+
+
 def choose_offset(offset: bool | None, compare: Measure | None) -> bool:
     """Whether a free constant is fitted."""
     if offset and compare == "cosine":

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -15,14 +16,18 @@ import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
-from rsa_utils.book.claims import CSV_COLUMNS
+from rsa_utils import load_study
+from rsa_utils.book.claims import all_claims
+from rsa_utils.book.render import RESTS_ON
 from rsa_utils.data.download import fetch, fetch_all
+from rsa_utils.experiments.rsa.experiment import RSAExperiment
 
 pytestmark = pytest.mark.book
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
-FOLDERS = ("book", "docs", "primer", "storrs", "yamins")
+FOLDERS = ("book", "docs", "report", "primer", "storrs", "yamins")
+COLUMNS = "paper figure claim published recomputed data recipe verdict id page"
 # Log output, unfilled values and places on the machine that built the page.
 DEBRIS = r"Traceback|\w*Warning:|it/s\]|\bnan\b|\{\w+[:!}]|<!--|/(?:root|home|tmp|work|Users)/"
 FACTS = """() => {
@@ -92,21 +97,46 @@ def browse(html):
     return {path.stem: facts["text"] for path, facts in pages.items()}, sorted(set(faults))
 
 
+def resting_verdicts():
+    """The id, recipe and verdict of each claim that a passage of prose rests on."""
+    for path in [*ROOT.glob("notebooks/*/*.py"), *ROOT.glob("book/*.md")]:
+        for listed in RESTS_ON.findall(path.read_text("utf-8").replace("\n# ", " ")):
+            for entry in filter(str.strip, listed.split(";")):
+                yield re.fullmatch(r"(\S+)(?: \((\w+)\))?: (.+)", " ".join(entry.split())).groups()
+
+
+def check_claims(path):
+    claims = pd.read_csv(path, keep_default_na=False)
+    assert list(claims) == COLUMNS.split()
+    assert set(claims.id) == set(all_claims())
+    assert not claims.duplicated(["id", "recipe"]).any()
+    assert (claims != "").all(axis=None)
+    resting = list(resting_verdicts())
+    assert len(resting) > 20
+    for key, recipe, verdict in resting:
+        rows = claims[(claims.id == key) & ((claims.recipe == recipe) | (recipe is None))]
+        assert set(rows.verdict) == {verdict}, f"rewrite the prose that rests on {key}"
+
+
 @pytest.mark.data("storrs62", "cichy92", "kriegeskorte92", "cowley_v4", "meshes", "backgrounds")
+@pytest.mark.weights
 def test_the_full_book_is_sound_in_a_browser(tmp_path):
     assert "Nothing to compute" in run(BIN / "rsa-book", "build", cwd=tmp_path)
-    pages, faults = browse(tmp_path / "_build/html")
+    out = tmp_path / "_build"
+    pages, faults = browse(out / "html")
     assert faults == []
     assert not any("could not be downloaded" in text for text in pages.values())
-    claims = pd.read_csv(tmp_path / "_build/claims.csv", keep_default_na=False)
-    assert list(claims) == CSV_COLUMNS
-    assert claims.paper.nunique() == 2
-    assert (claims != "").all(axis=None)
+    assert not any("not this build" in text for text in pages.values())
+    check_claims(out / "claims.csv")
     for page in ("index", "differences"):
-        cited = re.findall("<!-- (.+) -->", (ROOT / f"book/{page}.md").read_text("utf-8"))
-        assert [name for name in cited if name not in pages[page]] in ([], ["verdicts"])
+        cited = re.findall(r"<!-- (\w+-\S+) -->", (ROOT / f"book/{page}.md").read_text("utf-8"))
+        assert all(all_claims()[key].claim in pages[page] for key in cited)
     for kind in ("png", "pdf"):
-        assert (tmp_path / f"_build/figures/storrs/training/figure_3.{kind}").exists()
+        assert (out / f"figures/storrs/training/figure_3.{kind}").exists()
+    bars = pd.read_csv(out / "tables/storrs/whole_networks/figure_6.csv").query("panel == 'a'")
+    stored = RSAExperiment(load_study()).scores["adapted"].whole.mean("bootstrap").to_series()
+    bars = bars.set_index(list(stored.index.names)).score
+    assert bars.to_numpy() == pytest.approx(stored[bars.index].to_numpy())
 
 
 def test_a_wheel_builds_the_book_with_no_data_and_no_network(tmp_path):
@@ -127,7 +157,8 @@ def test_a_wheel_builds_the_book_with_no_data_and_no_network(tmp_path):
         run(BIN / "rsa-book", "build", "--out", "out", cwd=empty, env=environment)
     page = (empty / "out/html/notebooks/storrs/alexnet.html").read_text("utf-8")
     assert "could not be downloaded" in page
-    assert "The best raw layer is" in page
+    assert "<strong>Answer.</strong>" in page
+    check_claims(empty / "out/claims.csv")
 
 
 def test_the_example_study_builds(tmp_path):
@@ -141,12 +172,14 @@ def test_the_example_study_builds(tmp_path):
     run(BIN / "rsa-book", "build", "my study/study.yml", *settings, cwd=tmp_path)
     pages, faults = browse(tmp_path / "_build/html")
     assert faults == []
-    assert name in pages["whole_networks"]
-    assert {"recordings", "training", "comparisons"} <= pages.keys()
+    assert name in pages["rsa"]
+    assert {"brain", "rsa", "encoding"} <= pages.keys()
+    assert all(f"numpy {version('numpy')}" in pages[page] for page in ("rsa", "encoding"))
+    assert (tmp_path / "_build/tables/report/rsa/weights_1.csv").exists()
     assert name in set(pd.read_csv(tmp_path / "_build/comparisons.csv")["first"])
     (predictions,) = tmp_path.glob("_build/encoding/*/predictions.csv")
     assert set(pd.read_csv(predictions).model) > {"Pixels", "mine"}
-    assert not {"alexnet", "scorecard", "hmo"} & pages.keys()
+    assert not {"alexnet", "scorecard", "training", "it_sites"} & pages.keys()
 
 
 @pytest.mark.data("kriegeskorte92", "cichy92")
@@ -154,7 +187,7 @@ def test_a_matlab_file_and_a_folder_of_images_give_four_subjects(tmp_path):
     run(BIN / "rsa-book", "example", ".", cwd=tmp_path)
     brain, images = fetch("kriegeskorte92/92_brainRDMs.mat"), fetch_all("cichy92/images")[0].parent
     settings = ["--set", f"data={brain}", "--set", f"stimuli={images}", "--set", "bootstraps=50"]
-    only = ["--only", "human_it", "--only", "training"]
+    only = ["--only", "brain", "--only", "rsa"]
     command = [BIN / "rsa-book", "build", "study.yml", *settings, *only]
     assert "'image_01.jpg', 'image_02.jpg'" in run(*command, cwd=tmp_path).partition("To comp")[0]
     mine = [tmp_path / "_build" / name for name in ("notebooks/a.ipynb", "html/CNAME")]
@@ -164,7 +197,7 @@ def test_a_matlab_file_and_a_folder_of_images_give_four_subjects(tmp_path):
     assert [path.read_text() for path in mine] == ["mine", "mine"]
     pages, faults = browse(tmp_path / "_build/html")
     assert faults == []
-    assert "4 subjects and 92 stimuli" in pages["human_it"]
+    assert "4 subjects and 92 stimuli" in pages["brain"]
 
 
 @pytest.mark.data("storrs62")

@@ -8,9 +8,9 @@ from scipy import stats
 
 from rsa_utils.errors import InputError
 from rsa_utils.stats import bootstrap
+from rsa_utils.stats.bootstrap import bonferroni
 from rsa_utils.stats.equivalence import equivalence_margin, pairwise_equivalence
 from rsa_utils.stats.factorial import compare_spread, two_way_anova
-from rsa_utils.stats.intervals import bonferroni
 from rsa_utils.stats.robust import skipped_correlation
 
 

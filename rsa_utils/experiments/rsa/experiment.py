@@ -161,9 +161,19 @@ class RSAExperiment(Experiment):
         """The same at both distances, with the `precision` that each layer needed."""
         return from_16_bits(*self.results([self._extraction(network, training)]))
 
+    @property
+    def extracted(self) -> list[str]:
+        """`example`, and each other network that can be represented without running it."""
+        return [
+            name
+            for name in self.networks
+            if name == self.example
+            or all(self.runner.store.find(self._extraction(name, s).key) for s in self.trainings)
+        ]
+
     def representation_stages(self) -> list[Stage]:
-        """Behind `representation` and `extraction`. The later networks have no twins."""
-        scored = [self._extraction(name, each) for name in self.networks for each in self.trainings]
+        """Behind `representation` for those, and for the later networks, which have no twins."""
+        scored = [self._extraction(name, s) for name in self.extracted for s in self.trainings]
         return scored + [self._extraction(s.title, "trained") for s in self.settings.later_networks]
 
     @cached_property

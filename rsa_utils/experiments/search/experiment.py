@@ -19,7 +19,11 @@ from rsa_utils.experiments.model_sources import (
 from rsa_utils.experiments.neural import NeuralExperiment
 from rsa_utils.experiments.recordings import Population, means_stage
 from rsa_utils.experiments.search import benchmark, hmo, transfer
-from rsa_utils.experiments.search.hmo_parameters import diversity_in_space, parameters_stage, redrawn
+from rsa_utils.experiments.search.hmo_parameters import (
+    diversity_in_space,
+    parameters_stage,
+    redrawn,
+)
 from rsa_utils.experiments.search.image_sets import DOWNLOADS, images_stage
 from rsa_utils.experiments.search.trials import Search, join_trials, trials_stage
 from rsa_utils.experiments.search_settings import SearchSettings

@@ -9,7 +9,6 @@ rsa:
   stimuli: kriegeskorte92
   reference_images: caltech101
   networks: [vgg16, resnet18, resnet50, densenet201, inception_resnet_v2, mobilenet_v2]
-  later_networks: [convnext_t, deit_s, dino_s, dinov2_s]
   twin_seed: 0  # so that another `seed` draws other resamples, and keeps these twins
   bootstraps: 1000
   folds: 200
