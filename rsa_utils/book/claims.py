@@ -67,7 +67,7 @@ class Claim(Settings):
         """The verdict on the whole claim, from a row with `low` and `high` for each part."""
         if self.kind == "untestable":
             return NOT_TESTABLE
-        return combine(map(self.verdict_on, found.low, found.high), self.parts)
+        return combine(self._verdicts(found), self.parts)
 
     def recomputed(self, found: pd.DataFrame) -> str:
         """The same rows, in words."""
@@ -75,7 +75,7 @@ class Claim(Settings):
             return "not computed"
         if len(found) > MOST_PARTS_LISTED:
             least, most = map(self._number, found.estimate.agg(["min", "max"]))
-            counts = Counter(map(self.verdict_on, found.low, found.high))
+            counts = Counter(self._verdicts(found))
             tally = ", ".join(f"{verdict} in {count}" for verdict, count in counts.items())
             return f"from {least} to {most} in {len(found)} cases ({tally})"
         parts = []
@@ -100,6 +100,9 @@ class Claim(Settings):
         subject = "the interval lies" if self.parts == "all" else "any one interval lies"
         size = f" Ruling out {self._number(self.size)} too would differ." if self.size else ""
         return f"It replicates if {subject} {where}.{size} {self.why}".strip()
+
+    def _verdicts(self, found: pd.DataFrame) -> list[Verdict]:
+        return [*map(self.verdict_on, found.low, found.high, strict=True)]
 
     def _number(self, value: float) -> str:
         return "undefined" if pd.isna(value) else format(value, self.format)

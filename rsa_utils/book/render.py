@@ -86,7 +86,7 @@ def _stage_notebook(executed: Path, staged: Path, fill: Callable[[str], str]) ->
 def _fill(
     markdown: str, page: str, omitted: list[str], inserts: Mapping[str, str], note: str
 ) -> str:
-    """Fill in a page's comments, and replace each link to a page that this book lacks by its text."""
+    """Fill in comments, and replace links to pages that this book lacks by their text."""
 
     def unlink(link: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
