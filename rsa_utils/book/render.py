@@ -92,6 +92,6 @@ def _fill(
         target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
         return link[1] if target in omitted else link[0]
 
-    markdown = RESTS_ON.sub(f"{note}\n", markdown)
+    markdown = RESTS_ON.sub(f"{note}\n\n", markdown)
     markdown = re.sub(r"(?<!\\)<!-- (.+?) -->", lambda match: inserts.get(match[1], ""), markdown)
     return _LINK.sub(unlink, markdown)
