@@ -31,7 +31,7 @@ import pandas as pd
 
 from rsa_utils import noise_ceiling
 from rsa_utils.book import figure, open_chapter, say
-from rsa_utils.book.readings import rsa_readings
+from rsa_utils.book.readings import as_list, rsa_readings
 from rsa_utils.experiments.rsa.brain import describe_brain, read_brain
 from rsa_utils.plots import plot_montage, plot_rdms, plot_subject_ceilings
 
@@ -50,8 +50,8 @@ settings = rsa.settings
 for number, region in enumerate(settings.brains, start=1):
     name, rdms = describe_brain(region.data), read_brain(region.data)
     files = [rsa.model_file(path, region.normalised) for path in settings.files]
-    for source, reading in rsa_readings(region.data, files).items():
-        say(t"**{Path(source).name}.** {reading}")
+    for reading in rsa_readings(region.data, files):
+        say(as_list(reading, rsa.study))
 
     shown = {"mean of all subjects": rdms.matrices.mean(axis=0)}
     shown |= dict(zip(rdms.names[:2], rdms.matrices[:2], strict=True))

@@ -35,6 +35,7 @@ import xarray as xr
 
 from rsa_utils import compare_encoding_models, compare_over_splits, split_interval
 from rsa_utils.book import answer, figure, open_chapter, say, software, table
+from rsa_utils.book.readings import as_list
 from rsa_utils.encoding.predictivity import LOW_RELIABILITY
 from rsa_utils.plots import (
     growth_curves,
@@ -90,13 +91,10 @@ for each in populations.values():
 # %% tags=["hide-input"]
 # %%needs_download
 for reading in encoding.readings():
-    source, *lines = reading.splitlines()
-    say(sum((t"\n- {line.strip()}" for line in lines), t"**{source}**\n"))
+    say(as_list(reading, encoding.study))
 loaded = {number: encoding.recordings(each.title) for number, each in populations.items()}
 for number, recorded in loaded.items():
     title, names = populations[number].title, recorded.labels.index.astype(str)
-    if not populations[number].population.recordings.downloads:
-        say(t"**Check the order.** The responses of {title} are to these images: {list(names)}.")
     rows = np.unique(np.linspace(0, len(names), 8, endpoint=False, dtype=int))
     classes = encoding.design(recorded).classes
     titles = list(names[rows] if classes is None else classes[rows])

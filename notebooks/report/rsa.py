@@ -110,7 +110,7 @@ for number, (region, results) in enumerate(regions.items(), start=1):
         plot_weights(results),
         f"weights_{number}",
         f"Each layer's weight in the whole model against {region}, averaged over all folds, as a "
-        "share of the sum over layers. The table of this figure has the components' weights too.",
+        "share of the sum over layers. Its file in tables/ has the components' weights too.",
         alt="A panel for each model, with a bar for each layer.",
         numbers=weights,
     )
@@ -159,14 +159,15 @@ say(
 )
 
 # %% tags=["remove-input"]
-scores = summaries[region].query("layer == 'all' and variant in ['raw', 'fitted']")
-best = scores.loc[scores["mean"].idxmax()]
-lower = summaries[region].query("model == 'ceiling' and variant == 'lower'")["mean"].item()
+summary = summaries[region].assign(score=lambda rows: rows.estimate.fillna(rows["mean"]))
+scores = summary.query("layer == 'all' and variant in ['raw', 'fitted']")
+best = scores.loc[scores.score.idxmax()]
+lower = summary.query("model == 'ceiling' and variant == 'lower'").score.item()
 significant = (pd.concat(tests).set_index("test").p < ALPHA).groupby("test").agg(["sum", "size"])
 differ, pairs = significant.reindex(["models"], fill_value=0).iloc[0]
 below, gaps = significant.loc["ceiling"]
 answer(
-    t"""Against {region}, the highest mean score is {best["mean"]:.3f} ({best.model},
+    t"""Against {region}, the highest score is {best.score:.3f} ({best.model},
     {best.variant}), by {measure}. The noise ceiling's lower bound is {lower:.3f}. In the whole
     study, {differ} of {pairs} comparisons between models find a difference, and {below} of {gaps}
     scores fall significantly below the ceiling."""

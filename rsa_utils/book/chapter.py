@@ -42,7 +42,7 @@ def open_chapter(
     if missing := unmet(needs or {}, study):
         raise InputError(f"This chapter needs a study with {join_words(missing)}.")
     shell.register_magic_function(_Downloads(shell.user_ns).run, "cell", "needs_download")
-    display(Markdown(""), display_id=ANSWER)
+    display({"text/markdown": ""}, raw=True, display_id=ANSWER)
     return open_experiment(section, study)
 
 

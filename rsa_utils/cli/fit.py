@@ -67,7 +67,7 @@ def fit(
     from rsa_utils.book.readings import rsa_readings
     from rsa_utils.experiments.rsa.file_models import ModelFile, check_names, region_names
     from rsa_utils.experiments.rsa.fits import FitPlan, fit_stages, join_blocks
-    from rsa_utils.pipeline.progress import describe_plan, paragraph
+    from rsa_utils.pipeline.progress import describe_plan
     from rsa_utils.pipeline.runner import Runner, checked
     from rsa_utils.pipeline.store import user_store
     from rsa_utils.pipeline.watch import watch
@@ -88,8 +88,7 @@ def fit(
     folders = [out / name for name in region_names(brains)] if len(brains) > 1 else [out]
     planned = {}
     for folder, data in zip(folders, brains, strict=True):
-        for source, reading in rsa_readings(data, [file for file, _ in files]).items():
-            print(paragraph(source, reading), flush=True)
+        print(*rsa_readings(data, [file for file, _ in files]), sep="\n", flush=True)
         models = [each for file, apart in files for each in file.inputs(data, apart)]
         check_names(each.name for each in models)
         measure = choose_measure(compare, any(each.tied for each in models))

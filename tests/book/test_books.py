@@ -29,7 +29,9 @@ BIN = Path(sys.executable).parent
 FOLDERS = ("book", "docs", "report", "primer", "storrs", "yamins")
 COLUMNS = "paper figure claim published recomputed data recipe verdict id page"
 # Log output, unfilled values and places on the machine that built the page.
-DEBRIS = r"Traceback|\w*Warning:|it/s\]|\bnan\b|\{\w+[:!}]|<!--|/(?:root|home|tmp|work|Users)/"
+DEBRIS = (
+    r"Traceback|object>|\w*Warning:|it/s\]|\bnan\b|\{\w+[:!}]|<!--|/(?:root|home|tmp|work|Users)/"
+)
 FACTS = """() => {
     const all = selector => [...document.querySelectorAll(selector)];
     const prose = document.querySelector("article").cloneNode(true);
