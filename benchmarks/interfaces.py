@@ -38,7 +38,7 @@ def fit(folder: Path, stimuli: int, layers: int, components: int, bootstraps: in
         "work": f"fit: {stimuli} stimuli, {layers} x {components}, {bootstraps} x {folds}",
         "API": best_seconds(partial(bootstrap_reweighting, brain, model, **sizes), 1),
         "command": process(folder, "rsa-book", "fit", *files, *options)[0],
-        "notebook": notebook(folder, "storrs/whole_networks", {"rsa": rsa | sizes}),
+        "notebook": notebook(folder, "report/rsa", {"rsa": rsa | sizes}),
     }
 
 
@@ -62,7 +62,7 @@ def encode(folder: Path, count: int, sites: int):
         "work": f"encode: {count} images x {features[0].size} units, {sites} sites",
         "API": best_seconds(predict, 2),
         "command": process(folder, "rsa-book", "encode", *files)[0],
-        "notebook": notebook(folder, "yamins/it_sites", study),
+        "notebook": notebook(folder, "report/encoding", study),
     }
 
 
