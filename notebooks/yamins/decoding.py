@@ -54,7 +54,7 @@ yamins = open_chapter(
 #
 # The paper's images come at three levels of *variation*. At the low level every object has the same
 # size, position and pose, and at the high level all three vary widely. Here we use the images that
-# our neurons saw. The same models meet all three levels in the [chapter on
+# our neurons saw. HMO and the simpler models meet all three levels in the [chapter on
 # transfer](transfer.ipynb).
 
 # %%
@@ -118,13 +118,16 @@ by_hand = np.mean(names[confidence.argmax(axis=0)] == classes[test])
 sift = control_features("sift", [recorded.images[row] for row in rows])
 check = {
     "V4, by hand": [by_hand],
-    "V4, decode": decode(gram_matrix(points), classes, splits).accuracy,
+    "V4, decode": decode(gram_matrix(points), classes, splits[:3]).accuracy,
     "V4, stored": v4.own.accuracy.sel(variation=hardest),
-    "SIFT, decode": decode(gram_matrix(sift), classes, splits).accuracy,
+    "SIFT, decode": decode(gram_matrix(sift), classes, splits[:3]).accuracy,
     "SIFT, stored": yamins.decoding[v4.title].accuracy.sel(model="SIFT", variation=hardest),
 }
 check = pd.DataFrame({name: pd.Series(values) for name, values in check.items()})
-table(check.head(3).rename_axis("split"), "The share of held-out images that are named correctly.")
+table(
+    check.head(3).rename_axis("split"),
+    "The share of held-out images that are named correctly. Only the first split was done by hand.",
+)
 
 # %% [markdown]
 # ## Neurons and models at each level
@@ -140,8 +143,9 @@ table(check.head(3).rename_axis("split"), "The share of held-out images that are
 # | V2-like | Local averages of products of such filters {cite:p}`freeman2011` |
 # | HMAX | Each stored patch's best match, anywhere in the image {cite:p}`serre2007,mutch2008` |
 #
-# We add the best single network that HMO's search met, and networks trained on ImageNet. Neither
-# counts as a control. A model with layers is read out from its top layer.
+# We add the best single convolutional network (CNN) that HMO's search met, and networks trained on
+# the ImageNet photographs. Neither counts as a control. A model with layers is read out from its
+# top layer.
 #
 # A model's accuracy is uncertain because the images are a sample. `split_interval` gets that from
 # the spread over splits, [allowing for their overlap](it_sites.ipynb). The neurons are a sample
@@ -215,7 +219,7 @@ by_examples |= {m: split_interval(models.by_examples.sel(model=m)) for m in ["HM
 # %% tags=["hide-input"]
 growth = {"Sites": by_sites, "Training images per class": by_examples}
 figure(
-    growth_curves(growth, chance),
+    growth_curves(growth, chance, kinds={"V4 neurons": "neurons", "HMO": "hmo"}),
     "decoding_growth_1",
     "Accuracy from random subsets of the sites and of the training images, with all levels of "
     f"variation together. Bands are 95% intervals over images. {v4.data}.",
@@ -233,7 +237,7 @@ at_each_size = split_interval(hmo_lead.by_examples.sel(model=closest), together=
 judge("yamins-s6-examples-on-recorded-images", at_each_size, v4.data, yamins.recipe)
 
 # %% [markdown]
-# The figure's other claims need data that this book does not have.
+# The other claims of the paper's Figure 2B need data that this book does not have.
 
 # %%
 judge("yamins-2b-it-above-v4", recipe=yamins.recipe)

@@ -79,7 +79,8 @@ table(pd.DataFrame(errors).rename_axis("network"), "Before and after the first r
 
 # %% [markdown]
 # Under the new weights the runner-up is useless, and a weaker network with *different* mistakes
-# wins {cite:p}`hastie2009`. The library's `boost` plays such rounds one after another.
+# wins {cite:p}`hastie2009`. The library's `boost` plays such rounds one after another, and says
+# which networks it kept.
 
 # %%
 boost(toy, per_round=2, classes=2).kept
@@ -128,7 +129,7 @@ table(pd.DataFrame(both, index=rows), "The first round of HMO.", digits=1)
 # The details were in a supplement that was not available, so they are this book's own design.
 #
 # 1. Play the rounds as above, and keep one component from each.
-# 2. Put the components' channels on one scale, and join their grids.
+# 2. Put the components' {term}`channels <Channel>` on one scale, and join their grids.
 # 3. Play the rounds again on the joined grids, with one-layer candidates that pool over the whole
 #    grid. Side by side, the kept ones are the top layer.
 
@@ -140,7 +141,7 @@ figure(
     f"{sizes.candidates_per_round} candidates each. Accuracy is unweighted. A top candidate is "
     "only one part of the top layer. A network that carries no information scores below chance, "
     "because the left-out image's object is the rarest among the training images.",
-    alt="Two scatter plots of accuracy against trial, with the kept candidates in red.",
+    alt="Two scatter plots of accuracy in the order tried, with the kept candidates in red.",
     numbers={"trials": search.course.accuracy, "kept": search.course.kept},
 )
 outputs = sum(part.layer.filter.count for part in search.hmo.top)
@@ -182,12 +183,12 @@ say(
 
 # %% tags=["remove-input"]
 answer(
-    t"""It keeps the best network under the current weights, and then raises the weight of that
-    network's mistakes. The paper arrived at four layers with 1,250 outputs. Ours joins
-    {sizes.components} three-layer networks, chosen from
+    t"""HMO works in rounds. Each round keeps the best network, and makes the images that it got
+    wrong count for more in the next. The paper arrived at four layers with 1,250 outputs. Ours
+    joins {sizes.components} three-layer networks, chosen from
     {sizes.components * sizes.candidates_per_round:,} candidates on {len(objects):,} rendered
-    images, under a top layer of {outputs:,} outputs. Alone, one of them names the object in
-    {accuracy:.0f}% of those images, where chance is {1 / classes:.1%}."""
+    images, under a top layer of {outputs:,} outputs. Alone, the average one of them names the
+    object in {accuracy:.0f}% of those images, where chance is {1 / classes:.1%}."""
 )
 
 # %% [markdown]
@@ -196,7 +197,8 @@ answer(
 # <!-- rests on -->
 # Our components get most images wrong. Stressing the mistakes therefore stresses nearly everything,
 # and the task changes only slowly: even the last round's weights amount to more than half of the
-# images. Boosting has little to work with here.
+# images. Weighted accuracy still sinks towards chance, because the weight gathers on images that no
+# component gets right. Boosting has little to work with here.
 #
 # The accuracies above chose the networks, so they flatter them. Whether the mixture is any good,
 # and whether the reweighting earned its place, must be settled on images that HMO never saw: that

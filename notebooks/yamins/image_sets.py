@@ -54,12 +54,13 @@ search = open_chapter("search", needs={"encoding.search": 1}, reads=["brightness
 
 # %%
 scenes = draw_scenes("test", seed=search.seed)
-scenes[["category", "object", "variation", "yaw", "scale", "x", "y", "photo"]].iloc[::1200].round(2)
+columns = ["category", "object", "variation", "yaw", "scale", "x", "y", "photo"]
+table(scenes[columns].iloc[::1200], "Five scenes. Yaw is a turn to the side, in degrees.", digits=2)
 
 # %% [markdown]
-# The renderer turns rows into pictures. An object is a list of triangles. For each pixel it finds
-# the nearest triangle and shades it by its angle to the light. It does so at 3 × 3 points within
-# the pixel and averages, because jagged edges are a cue that no real object offers.
+# An object is a list of triangles. To turn a row into a picture, the renderer takes each pixel,
+# finds the nearest triangle and shades it by its angle to the light. It does so at 3 × 3 points
+# within the pixel and averages, because jagged edges are a cue that no real object offers.
 
 # %%
 # %%needs_download
@@ -112,8 +113,9 @@ figure(
 # The objects come from different artists, and some are painted much lighter than others. A large
 # dark object also darkens its whole image. Either would let a light meter name the category. So the
 # renderer gives every object and every background the same mean brightness, and finally shifts each
-# whole image to one mean. The stored run measured every high-variation image that the models see.
-# Its first horses are the bottom row above.
+# whole image to one mean. To save time, a study may show its models only the first views of each
+# object. The stored run measured all such images at high variation, and its first horses are the
+# bottom row above.
 
 # %%
 brightness = 255 * search.brightness
@@ -147,13 +149,13 @@ say(
 # A model that is tuned on the test images proves nothing by doing well on them. So the paper's
 # model was built on a second set, the *screening* set. Ours has other backgrounds than the test
 # set, light from other directions, and pixel noise. Whatever a model gains here and keeps on the
-# test set must be about seeing objects in general.
+# test set cannot be a memory of particular objects or backgrounds.
 
 # %%
 screening = draw_scenes("screen", seed=search.seed)
 shared = {label: set(screening[label]) & set(scenes[label]) for label in ("category", "object")}
 print("Categories:", ", ".join(screening["category"].unique()))
-print("Shared with the test set:", {label: len(names) for label, names in shared.items()})
+print(f"Also in the test set: {len(shared['category'])} of these, {len(shared['object'])} objects")
 
 # %% tags=["hide-input"]
 # %%needs_download

@@ -109,7 +109,7 @@ splits = held_out_splits(
     strata=labels.get("object", labels.get("category")),
     groups=labels["group"],
 )
-splits.sum(axis=1)  # how many images each split holds out
+print(f"{len(splits)} splits. The first holds out {splits[0].sum()} of {len(labels)} images.")
 
 # %% [markdown]
 # ### The fit
@@ -147,12 +147,9 @@ for _ in range(25):
 # %%
 # %%needs_download
 pls = neural_predictivity(gram_matrix(features), recorded.means, splits, Regression("pls", 25))
-pd.Series(
-    {
-        "r by hand": np.corrcoef(prediction[test], response[test])[0, 1],
-        "r from the library": pls.r[0, 0].item(),
-    }
-).round(4)
+by_hand = np.corrcoef(prediction[test], response[test])[0, 1]
+print(f"First split: r = {by_hand:.4f} by hand, and {pls.r[0, 0]:.4f} from the library.")
+print(f"Mean over splits: r = {pls.r.isel(site=0).mean():.3f}.")
 
 # %% [markdown]
 # Each site gets its own components. Brain-Score {cite:p}`schrimpf2018` shares 25 components among
@@ -202,6 +199,9 @@ table(checks, "The median site, fitted on this page and in the stored run.")
 
 # %% [markdown]
 # ## What the predictions look like
+#
+# Before reducing each fit to one number, look at it. A good model's trace rises and falls with the
+# recorded one, both between objects and between images of one object.
 
 # %% tags=["hide-input"]
 # %%needs_download
@@ -263,8 +263,9 @@ half = stats.t.ppf(0.975, degrees) * np.sqrt(variance)
 print(f"{top.estimate:.2f}, from {top.estimate - half:.2f} to {top.estimate + half:.2f}")
 
 # %% [markdown]
-# `split_interval` does this for every bar. The interval is symmetric, so it can reach below zero
-# although explained variance cannot.
+# `split_interval` does this for every bar. `it.shown` lists the bars: all of HMO's layers, and the
+# best layer of each other model. The interval is symmetric, so it can reach below zero although
+# explained variance cannot.
 
 # %%
 bars = split_interval(medians).loc[it.shown]
@@ -295,7 +296,7 @@ figure(
     alt="A horizontal bar for each model, with an error bar, and diamonds for published values.",
     numbers=bars.assign(published=pd.Series(paper)),
 )
-table(bars, f"The numbers in the figure. The estimate is: {it.measure}.", digits=2)
+table(bars, f"{it.measure} as in the figure, with its 95% interval, and the r behind it.", digits=2)
 
 # %% [markdown]
 # As a check that nothing leaks from the test images into the fit, the stored run also fitted each
@@ -354,7 +355,7 @@ judge("yamins-3-variables-below-hmo", lead("HMO top", variables), data, recipe)
 
 # %% [markdown]
 # Last, the paper's idea is not about HMO alone, but about any network that recognises objects well.
-# Networks trained on ImageNet recognise far better than our HMO does.
+# Networks trained on ImageNet give a second test of it.
 
 # %%
 best_control = bars.estimate[controls].idxmax()
@@ -366,10 +367,10 @@ ours, best = bars.loc["HMO top"], bars.estimate.idxmax()
 answer(
     t"""In the paper, HMO's top layer explains {published("yamins-3-half-the-variance").published}
     of the explainable variance of the median IT site, about twice as much as any control. Here it
-    scores {it.text(ours.estimate)} (95% interval {ours.low:.3g} to {ours.high:.3g}), against
-    {it.text(bars.estimate[best_control])} for the best control, {best_control}. The highest score
-    is {it.text(bars.estimate[best])}, for {best}. Data: {it.data}. The paper's claims are about a
-    population of IT sites, and get no verdict here."""
+    scores {it.text(ours.estimate)}, give or take {ours.high - ours.estimate:.3g} (95% interval),
+    against {it.text(bars.estimate[best_control])} for the best control, {best_control}. The highest
+    score is {it.text(bars.estimate[best])}, for {best}. Data: {it.data}. The paper's claims are
+    about a population of IT sites, and get no verdict here."""
 )
 
 # %% [markdown]
@@ -378,10 +379,12 @@ answer(
 # <!-- rests on yamins-3-layers-rise: not testable on this data;
 # yamins-3-networks-above-controls: not testable on this data -->
 # On this one site, our HMO does not follow the paper's order. Its scores rise to the third layer
-# and fall back at the top, which does clearly worse than the observer. That observer is told which
-# of eight objects it sees, which is more than the paper's knew. Every ImageNet network has a layer
-# that is far better than every control. The intervals are wide, and another site might order the
-# models differently, so none of this confirms or contradicts the paper.
+# and fall back at the top, though every step's interval includes zero. Part of the top layer's low
+# score is the regression's fault, as the exercise shows. That layer does clearly worse than the
+# observer. The observer is told which of eight objects it sees, which is more than the paper's
+# knew. Every ImageNet network has a layer that is far better than every control. The intervals are
+# wide, and another site might order the models differently, so none of this confirms or contradicts
+# the paper.
 #
 # A high score says that the site's tuning can be built from the model's units. It does not say that
 # any one unit resembles the site, nor that the brain computes as the model does. The score also
@@ -411,8 +414,9 @@ for name, method in methods.items():
 # %% [markdown]
 # Too few components miss signal, and too many fit noise. Choosing the number by these held-out
 # scores would be a leak, so it must be fixed beforehand or chosen within the training images. The
-# `full` study keeps the paper's 25. For your own data the default is ridge, a choice that we made
-# after seeing PLS overfit these recordings.
+# `full` study keeps 25, which later code from the same laboratory uses: the paper's supplement was
+# not available. For your own data the default is ridge, a choice that we made after seeing PLS
+# overfit these recordings.
 #
 # ```{solution-end}
 # ```

@@ -54,25 +54,26 @@ search = open_chapter(
 # Of the three [searches](searches.ipynb), only the random draws can answer this. A guided search
 # changes many parameters together as it improves, so each of them would correlate with the score
 # whether or not it helped. A parameter's name gives its layer, its step and its setting. Those that
-# start with `input` belong to the normalisation of the image.
+# start with `input` belong to the normalisation of the image: `input.centred`, for one, is 1 if the
+# local mean brightness is subtracted first.
 
 # %%
 target = next(iter(search.reported))
 scores = search.candidates["Random draws"][["performance", target]]
 parameters = search.parameters["Random draws"].loc[scores.index]
 examples = parameters.filter(regex=r"depth|layer[12]\.(filter\.count|pool\.exponent)")
+examples = examples.join(scores).head(5)
 table(
-    examples.join(scores).head(5).T.add_prefix("trial "),
+    examples.T.add_prefix("network ").map("{:.3g}".format, na_action="ignore"),
     "The first random networks: a few of their parameters, and their two scores. A dash marks a "
     "parameter of a layer that the network does not have.",
-    digits=2,
 )
 
 # %% [markdown]
 # Two obvious suspects follow from several parameters, so we add them. One is the number of output
 # units. The other is the *receptive field*, the width of the patch of image that an output unit
 # sees. Each filter and pooling window widens it, by twice as many pixels after every halving of the
-# map.
+# map. We leave out the windows of the normalisation.
 
 
 # %%
@@ -137,8 +138,9 @@ judge("yamins-s4-parameters", interval(advantage), f"{target}; {data}", search.r
 # %% [markdown]
 # Their two claims about performance itself need no neurons. The first is that no one parameter
 # dominates it. Any property could overturn that, so we divide the 5% chance of error among them all
-# (Bonferroni's correction). Such wide intervals come from Fisher's formula, in which the inverse
-# hyperbolic tangent of r has an error that depends only on the number of networks.
+# (Bonferroni's correction). Our resamples are too few to find the ends of such wide intervals. So
+# we use Fisher's formula, in which the inverse hyperbolic tangent of r has an error that depends
+# only on the number of networks.
 
 # %%
 with_performance = correlations["performance"].estimate[properties.columns]
@@ -193,7 +195,8 @@ table(100 * both, "Points of screening accuracy lost.", digits=1)
 # **Diversity** is how far apart the components' values lie, as a share of how far apart random
 # draws lie. At 0 they all agree, and near 1 the search had no preference. It is one number for all
 # the components together. To get an interval, we leave out each in turn and see how far the number
-# moves. This *jackknife* gives every component a value that can be treated as one observation.
+# moves. This *jackknife* gives every component a value that can be treated as one observation. The
+# resulting interval is symmetric, so it can reach below zero although diversity cannot.
 
 # %%
 components = search.components
@@ -220,7 +223,7 @@ figure(
     "sensitivity_diversity",
     f"Each kind of parameter in HMO's {len(components)} components, with 95% intervals over "
     f"components. Sensitivity rests on one redraw in each of {probed} of them. The paper singled "
-    "out the three in red.",
+    "out the three in red. A missing bar is at or near zero.",
     alt="Two panels of bars, sensitivity and diversity, with a bar for each kind of parameter.",
     numbers=panels,
 )
@@ -248,23 +251,26 @@ rival, decider = strength[target].idxmax(), strength["performance"].idxmax()
 with_neurons, with_task = correlations[target].estimate, correlations["performance"].estimate
 answer(
     t"""In the paper no parameter explained either score. Over {len(scores):,} random networks on
-    our rendered images, the property that goes most with performance is *{decider}*
-    (r = {with_task[decider]:.2f}). For {target}, which stands in for the paper's IT sites, it is
-    *{rival}* (r = {with_neurons[rival]:.2f}), beside {with_neurons["performance"]:.2f} for
-    performance itself. The paper's HMO was especially sensitive to the filters' mean and spread and
-    to the pooling exponent. Ours is most sensitive to {list(order[:3])}."""
+    our rendered images, the strongest link with recognition is that of the property *{decider}*,
+    which accounts for {with_task[decider] ** 2:.0%} of the variance in rank
+    (r = {with_task[decider]:.2f}). Predictivity of {target}, which stands in for the paper's IT
+    sites, goes most with *{rival}* (r = {with_neurons[rival]:.2f}), beside
+    {with_neurons["performance"]:.2f} for recognition itself. The paper's HMO was especially
+    sensitive to the filters' mean and spread and to the pooling exponent. Ours is most sensitive to
+    the settings {[f"“{name}”" for name in order[:3]]}."""
 )
 
 # %% [markdown]
 # ## What this does and does not show
 #
 # <!-- rests on yamins-s3-depth: replicates; yamins-s3-no-dominant: replicates;
-# yamins-s10-sensitive-diverse: inconclusive --> As in the paper, the best networks are deeper and
-# no one parameter decides performance. Unlike the paper's IT, our {term}`V4` sites are predicted
-# best by shallow networks with many output units, and those properties matter more than performance
-# does. They go with *worse* performance, so they do not explain why the two scores correlate. The
-# three parameters that the paper singled out are not among our most sensitive, but so few probes
-# cannot show that they are below average either.
+# yamins-s10-sensitive-diverse: inconclusive -->
+# As in the paper, the best networks are deeper and no one parameter decides performance. Unlike the
+# paper's IT, our {term}`V4` sites are predicted best by shallow networks with many output units,
+# and those properties matter more than performance does. They go with *worse* performance, so they
+# do not explain why the two scores correlate. Centring the image lowers both scores, so it may
+# explain a part. The three parameters that the paper singled out are not among our most sensitive,
+# but so few probes cannot show that they are below average either.
 #
 # A weak correlation does not mean that a parameter is unimportant. It may have a best value in the
 # middle of its range, or matter only together with another. Sensitivity depends on the range that

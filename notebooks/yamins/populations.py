@@ -78,12 +78,13 @@ say(
 #
 # First predict every site from one model, SIFT, as in the [chapter on single
 # sites](it_sites.ipynb). Each *split* fits on three quarters of the images and predicts the rest.
+# Here we take the first three splits.
 
 # %%
 # %%needs_download
 recorded = yamins.recordings(population.title)
 design = yamins.design(recorded)
-responses, splits = recorded.means, design.image_splits()
+responses, splits = recorded.means, design.image_splits()[:3]
 
 gram = gram_matrix(control_features("sift", recorded.images))
 fit = neural_predictivity(gram, responses, splits, yamins.regression, groups=design.groups)
@@ -114,7 +115,10 @@ check = {
     "stored": population.layers.similarity.sel(label="SIFT", generalisation="image"),
 }
 check = pd.DataFrame({name: pd.Series(values) for name, values in check.items()})
-table(check.head(3).rename_axis("split"), "The similarity of SIFT's predicted RDM to the recorded.")
+table(
+    check.head(3).rename_axis("split"),
+    "How like the recorded RDM SIFT's predicted one is. Only the first split was done by hand.",
+)
 
 # %% tags=["hide-input"]
 rdms = population.rdms(["HMO", "V2-like", "Pixels"])
@@ -148,7 +152,7 @@ def site_ceiling(patterns, halvings=20):
 
 
 stored = population.own.ceiling.sel(generalisation="image")[0].item()
-pd.Series({"here": site_ceiling(actual), "stored, from other halvings": stored}).round(2)
+print(f"First split: {site_ceiling(actual):.2f} here, and {stored:.2f} from the stored halvings.")
 
 # %% [markdown]
 # ## Three kinds of new
@@ -163,8 +167,8 @@ pd.Series({"here": site_ceiling(actual), "stored, from other halvings": stored})
 # | Category | Every image of half the categories |
 #
 # The intervals come from the spread over splits, [allowing for their overlap](it_sites.ipynb),
-# which depends on the share that is held out. They count the images, and speak of these sites
-# alone.
+# which depends on the share that is held out. They count the sampling of whatever is held out, and
+# speak of these sites alone.
 
 # %%
 held_out = {"image": 0.25, "object": 0.5, "category": 0.5}
@@ -195,8 +199,9 @@ figure(
 )
 
 # %% [markdown]
-# An observer has no weight for a label that it never met, so it can predict nothing for a new
-# object or category. Only a model with useful *features* carries over.
+# An [observer](it_sites.ipynb) is told only each image's labels. It has no weight for a label that
+# it never met, so it can predict nothing for a new object or category. Only a model with useful
+# *features* carries over.
 #
 # The claims compare HMO's top layer with the five controls, and with the ceiling. `together=True`
 # widens the five intervals so that all of them hold at once (Bonferroni's correction).
@@ -217,12 +222,14 @@ judge("yamins-4-near-ceiling", share, data, recipe)
 
 # %% tags=["remove-input"]
 found = bars["image"].estimate
+tops = [f"{bar.estimate['HMO top']:.2f} for a new {new}" for new, bar in bars.items()]
 answer(
     t"""In the paper, the IT population predicted from HMO's top layer comes close to the noise
-    ceiling, also for new objects and categories. Here, for new images, the RDM that HMO's top layer
-    predicts correlates at {found["HMO top"]:.2f} with the recorded one. The best control reaches
-    {found[population.controls].max():.2f}, the best of all, {found.idxmax()}, reaches
-    {found.max():.2f}, and the ceiling is {ceiling:.2f}. Data: {population.data}. The paper's claims
+    ceiling, also for new objects and categories. Here that layer's predicted dissimilarities
+    correlate with the recorded ones at {tops}. For new images the best control reaches
+    {found[population.controls].max():.2f}, and the best of all, {found.idxmax()}, reaches
+    {found.max():.2f}. The ceiling, {ceiling:.2f}, is what another sample of sites would reach, and
+    a model that is fitted to these sites can pass it. Data: {population.data}. The paper's claims
     are about an IT population, and get no verdict here."""
 )
 
@@ -231,11 +238,13 @@ answer(
 #
 # <!-- rests on yamins-4-new-images: not testable on this data;
 # yamins-4-near-ceiling: not testable on this data -->
-# On V4, HMO's top layer does about as well as the better controls, and stays well below the
-# ceiling. That is no mark against the paper, which itself finds that the top layer [suits IT and
-# not V4](v4_sites.ipynb). HMO's middle layers do better, and the best ImageNet layers pass the
-# ceiling. They can, because they were fitted to these very sites and know their quirks, which
-# another sample of sites would not share.
+# The recorded RDM has none of the blocks that categories make in the paper's IT, so the eye can
+# hardly compare the pictures. In the bars, HMO's top layer is no better than most controls, trails
+# the V1-like model on new images, and stays well below the ceiling. That is no mark against the
+# paper, which itself finds that the top layer [suits IT and not V4](v4_sites.ipynb). HMO's middle
+# layers do better, and the best ImageNet layers pass the ceiling. They can, for two reasons. They
+# were fitted to these very sites and know their quirks, which another sample of sites would not
+# share. And that other sample would bring its own trial-to-trial noise.
 #
 # An RDM is dominated by the few directions in which the population varies most. A model can match
 # it and miss what single sites add, so this test complements the site-by-site one, and is often the

@@ -17,8 +17,8 @@
 # # Recorded neurons and their reliability
 #
 # Show a monkey the same image twice, and its neurons fire differently. So part of every recording
-# cannot be predicted from the image, by any model. How large is the part that can? Every score in
-# the chapters that follow is measured against it.
+# cannot be predicted from the image, by any model. How large is the part that can? The chapters
+# that follow measure a model's predictions against that part.
 #
 # This chapter needs a study with a public recording that has repeated trials.
 
@@ -192,8 +192,9 @@ say(
 # showed each photograph twice, once with saturated colours.
 #
 # Wherever there are groups, the stored run also fitted each model's best layer with the groups
-# ignored. Where only a few images are grouped, the two columns differ just by the luck of the
-# splits.
+# ignored. The first five are the paper's [control models](decoding.ipynb), and the rest are
+# networks trained on the ImageNet photographs. Whatever the second column gains is a leak. Where
+# only a few images are grouped, the columns differ just by the luck of the splits.
 
 # %%
 for each in [each for each in populations if "r_ungrouped" in each.best]:

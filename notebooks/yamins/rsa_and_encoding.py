@@ -19,8 +19,9 @@
 # There are two ways to ask whether a model resembles a brain area. Representational similarity
 # analysis ({term}`RSA`), as in {cite:t}`storrs2020`, compares distances between images. An
 # {term}`encoding model <Encoding model>`, as in {cite:t}`yamins2014`, predicts each
-# {term}`site <Site>` from a weighted sum of units. Do the two rank the same layers alike, given the
-# same neurons and the same images? Neither paper asks this.
+# {term}`site <Site>` from a weighted sum of units. RSA can use a model as it is (*unfitted*), or
+# use its predictions of the sites (*fitted*). Do these methods rank the same layers alike, given
+# the same neurons and the same images? Neither paper asks this.
 #
 # The chapter needs a study with a public recording of many sites, the five control models, a
 # network and an entry in `it_rdms`.
@@ -54,6 +55,12 @@ yamins = open_chapter(
     recordings="encoding.recordings",
     regression="encoding.regression",
 )
+
+# %% [markdown]
+# ## The population
+#
+# The comparison needs many sites that saw the same images. We take them from IT if the study has
+# such a recording, and otherwise from {term}`V4`.
 
 # %%
 population = yamins.first("IT", "V4", having="ceiling")
@@ -156,7 +163,7 @@ table(ranks, "The Spearman correlation of the encoding score with each kind of R
 # can still be compared with theirs. The `full` study has two populations of this kind in monkey
 # {term}`IT`: 674 neurons that survive as an RDM {cite:p}`kiani2007,kriegeskorte2008`, and the 168
 # sites of Yamins et al. on a few of their images {cite:p}`majaj2015`. We take each model's closest
-# layer.
+# layer, which flatters the models that have many.
 
 # %%
 closest = {}

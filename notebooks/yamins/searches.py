@@ -59,8 +59,10 @@ search = open_chapter(
 # ## A family of networks
 #
 # A network of the family normalises the image and then applies one to three layers
-# {cite:p}`pinto2009`. Every layer does the same four things. Here they are in NumPy, at the centre
-# of a small patch of simulated noise.
+# {cite:p}`pinto2009`. Every layer does the same four things. It *filters* its input with small
+# patterns of weights, called kernels, clips the result at a *threshold*, *pools* neighbouring
+# positions, and *normalises* the units by their joint activity. Here they are in NumPy, at the
+# centre of a small patch of simulated noise.
 
 # %%
 layer = {
@@ -124,11 +126,11 @@ say(
 # %%
 trial = search.candidates[drawn]["steering_performance"].idxmax()
 network = architecture_at(search.parameters[drawn].loc[trial].dropna())
-steps = pd.json_normalize([each.model_dump() for each in network.layers])
+steps = pd.json_normalize([each.model_dump() for each in network.layers]).astype(float)
 table(
-    steps.T.rename(columns=lambda index: f"layer {index + 1}").astype(float),
-    "The candidate's layers. A dash is a threshold that is switched off.",
-    digits=2,
+    steps.T.rename(columns=lambda n: f"layer {n + 1}").map("{:.3g}".format, na_action="ignore"),
+    "The candidate's layers. A dash is a threshold that is switched off. A centred normalisation "
+    "(1) subtracts the local mean first, and its gain and threshold set when it starts to divide.",
 )
 
 # %% [markdown]
@@ -149,7 +151,8 @@ performance = decode(gram, benchmark["category"].values, held_out).balanced_accu
 # Its **predictivity** comes from the images that the neurons saw. Each recorded {term}`site <Site>`
 # gets its own regression on the last layer. The squared correlation of prediction and response,
 # divided by the site's {term}`reliability <Reliability>`, is its
-# {term}`explained variance <Explained variance>`. The median site's is the candidate's score.
+# {term}`explained variance <Explained variance>`. The median site's is the candidate's score, which
+# this page gives as a fraction of 1.
 
 # %%
 # %%needs_download
@@ -190,7 +193,7 @@ figure(
     "search_progress",
     "Both scores over the course of the three searches, on images that steered none of them. Each "
     "dot is a candidate, and lines are running medians.",
-    alt="Two scatter plots of score against trial number, with a line for each search.",
+    alt="Two scatter plots of score against the order of trying, with a line for each search.",
     numbers={
         title: rows[list(axes)].join(running[title][list(axes)].add_suffix(", running median"))
         for title, rows in scores.items()
@@ -207,7 +210,7 @@ figure(
 def correlate(models, measure):
     test = stats.pearsonr(models["performance"], models[measure])
     low, high = test.confidence_interval()
-    return pd.Series({"estimate": test.statistic, "low": low, "high": high, "p": test.pvalue})
+    return pd.Series({"estimate": test.statistic, "low": low, "high": high})
 
 
 measures = [*search.reported, *scores[drawn].filter(like="RDM of")]
@@ -265,10 +268,9 @@ table(pd.DataFrame(agreement).T, "The correlation of the two folds' scores, over
 
 # %%
 tenth = max(3, len(search.parameters[drawn]) // 10)
-performers = scores[for_performance].nlargest(tenth, "steering_performance")[
-    [target, "performance"]
-]
-predictors = scores[for_predictivity].nlargest(tenth, "steering_predictivity")[performers.columns]
+reported = [target, "performance"]
+performers = scores[for_performance].nlargest(tenth, "steering_performance")[reported]
+predictors = scores[for_predictivity].nlargest(tenth, "steering_predictivity")[reported]
 means = pd.DataFrame({"best performers": performers.mean(), "best predictors": predictors.mean()})
 table(means, f"Mean scores of the best {tenth} candidates of each guided search.")
 
@@ -280,10 +282,11 @@ judge("yamins-1a-asymmetry", gaps, data, search.recipe)
 # %% [markdown]
 # ## Very different models
 #
-# The candidates of a search are close relatives. The paper's Figure 1B widens the comparison to
-# *control models*, which are pixels and earlier models of vision, and to {term}`HMO`, the
-# mixture of networks that the [next chapter](hmo.ipynb) builds. It also takes in single networks
-# that were met while HMO was built. All are scored as our candidate was, on the same folds.
+# The candidates of a search are close relatives. The paper's Figure 1B widens the comparison to the
+# [control models](decoding.ipynb), which are pixels and earlier models of vision, and to
+# {term}`HMO`, the mixture of networks that the [next chapter](hmo.ipynb) builds. It also takes in
+# single networks that were met while HMO was built. All are scored as our candidate was, on the
+# same folds.
 
 # %%
 named = search.named
@@ -301,8 +304,8 @@ for number, (name, label) in enumerate(search.measures.items(), start=1):
         trend_scatter(*plotted.values(), name, label),
         f"figure_1b_{number}",
         f"Predictivity of {name} against performance, as in the paper's Figure 1B. Grey circles "
-        "are the control models, and squares are single networks met while HMO was built. The pale "
-        "dots and the observer are left out of the correlation.",
+        "are the control models, and squares are single networks (CNNs) met while HMO was built. "
+        "The pale dots and the observer are left out of the correlation.",
         alt="A scatter plot of predictivity against performance, with each named model labelled.",
         numbers={group: rows[["performance", name]] for group, rows in plotted.items()},
     )
@@ -312,16 +315,19 @@ trends = pd.DataFrame({name: correlate(models, name) for name in search.reported
 judge("yamins-1b-trend", trends, f"{data}; {len(models)} models", search.recipe)
 
 # %% [markdown]
-# The *category observer* is simply told each image's category, so it performs perfectly. If
-# performance were all that mattered, it would lie on the trend line, extended to a performance of
-# 1. But it gives every image of a category the same response, and a neuron does not.
+# The *category observer* is simply told each image's category, or its object where the recording
+# has no other label. So it performs perfectly, and if performance were all that mattered, it would
+# lie on the extended trend line. But it gives every image of a category the same response, and a
+# neuron does not. The interval below counts both the error of the line and the scatter of single
+# models around it. It takes on trust that the line stays straight far beyond the best model.
 
 # %%
 off_trend = pd.DataFrame(columns=["estimate", "low", "high"], dtype=float)
 for name in search.reported:
     line = stats.linregress(models["performance"] - 1, models[name])
     gap = named[name].get("Category observer", np.nan) - line.intercept
-    half = stats.t.ppf(0.975, len(models) - 2) * line.intercept_stderr
+    scatter = (models[name] - line.slope * models["performance"]).std(ddof=2)
+    half = stats.t.ppf(0.975, len(models) - 2) * np.hypot(line.intercept_stderr, scatter)
     off_trend.loc[name] = gap, gap - half, gap + half
 judge("yamins-1b-observer", off_trend, data, search.recipe)
 
@@ -331,8 +337,8 @@ answer(
     {published("yamins-1a-correlation").published}, and {published("yamins-1b-trend").published}
     across very different models. For {target} we find {r.estimate[drawn]:.2f},
     {r.estimate[for_performance]:.2f} and {r.estimate[for_predictivity]:.2f} in the same three
-    searches, and {trend.estimate:.2f} across {len(models)} models. These are stand-ins, and give no
-    verdict on the paper's IT population."""
+    searches, and {trend.estimate:.2f} across {len(models)} models. Our neurons only stand in for
+    the paper's IT population, so its claims get no verdict."""
 )
 
 # %% [markdown]
@@ -341,21 +347,22 @@ answer(
 # <!-- rests on yamins-1a-correlation: not testable on this data;
 # yamins-1a-asymmetry: not testable on this data; yamins-1b-trend: not testable on this data -->
 # Better recognisers predict {term}`V4` better among random draws and across very different models,
-# where many of the networks are poor at both. Within the two guided searches the link is gone,
-# although the folds agree on which candidates are good. The best performers predict V4 far less
-# well than networks chosen for V4. None of this contradicts the paper: V4 comes before IT, and
-# need not favour the same networks.
+# where many of the networks are poor at both. The second trend comes from the networks that HMO
+# met: the V1-like control recognises little, yet predicts V4 better than any of them. Within the
+# two guided searches the link is gone, although the folds agree on which candidates are good. The
+# best performers predict V4 far less well than networks chosen for V4. None of this contradicts the
+# paper: V4 comes before IT, and need not favour the same networks.
 #
 # The little IT data at hand is less kind to the paper's idea. The one IT site shows weak links at
 # best, and the category observer predicts it better than any of the very different models. And in
 # both guided searches, better performers match the IT RDM of Kiani et al. *worse*.
 #
 # The intervals count only the sampling of networks, and treat them as independent. Candidates in a
-# guided search descend from one another, so those intervals are too narrow, and another seed may
-# settle in another corner of the space. All candidates also share the same images and sites, whose
-# quirks no number of candidates averages away. And a correlation does not show that performance
-# *causes* predictivity. Both could follow from something simpler, such as depth, which the
-# [chapter on parameters](parameters.ipynb) looks for.
+# guided search, including HMO's, descend from one another, so those intervals are too narrow, and
+# another seed may settle in another corner of the space. All candidates also share the same images
+# and sites, whose quirks no number of candidates averages away. And a correlation does not show
+# that performance *causes* predictivity. Both could follow from something simpler, such as depth,
+# which the [chapter on parameters](parameters.ipynb) looks for.
 #
 # ```{exercise}
 # :label: searches-range
@@ -369,7 +376,8 @@ answer(
 
 # %%
 better = models[models["performance"] >= models["performance"].median()]
-pd.DataFrame({"all": trend, "better half": correlate(better, target)}).T.round(2)
+both = {"all": trend, "better half": correlate(better, target)}
+table(pd.DataFrame(both).T, "The correlation across models, with its 95% interval.", digits=2)
 
 # %% [markdown]
 # A correlation compares the spread along the line with the scatter around it. Narrow the range and

@@ -80,11 +80,12 @@ table(100 * both, "Accuracy (%) in the first two splits.", digits=1)
 # ## Three levels of variation
 #
 # The stored run decodes HMO's top layer in the same way, with more splits and at every level. It
-# does so too for the *control models*, which are pixels and earlier models of vision. No neuron or
-# person has seen these images, so the figure has models only.
+# does so too for the [control models](decoding.ipynb), which are pixels and earlier models of
+# vision. No neuron or person has seen these images, so the figure has models only.
 #
 # Splits reuse the same images, so they are not independent. `split_interval` allows for that, and
-# gives an interval that speaks for other images of these objects.
+# gives an interval that speaks for other images of these objects. The interval is symmetric, so it
+# can pass 100%.
 
 # %%
 decoding = 100 * search.decoding
@@ -214,8 +215,9 @@ figure(
 )
 
 # %% [markdown]
-# Each bar adds one thing to the bar above it. The same splits served for all of them, so we can
-# take the differences split by split.
+# Each bar adds one thing to the bar above it. The first step also trades the best network for
+# random ones, so it understates what joining does. The same splits served for all of them, so we
+# can take the differences split by split.
 
 # %%
 added = ["joining networks", "choosing good ones", "reweighting the images", "the top layer"]
@@ -224,7 +226,7 @@ table(steps, "What each part adds, in points of accuracy, with its 95% interval.
 
 # %% tags=["hide-input"]
 curves = {str(rule): split_interval(mixtures.sel(rule=rule)) for rule in mixtures.rule.values}
-growth = growth_curves({"Networks joined": curves}, chance)
+growth = growth_curves({"Networks joined": curves}, chance, kinds={"HMO's components": "hmo"})
 growth.axes[0].set_xticks(mixtures.components)
 figure(
     growth,
@@ -256,8 +258,9 @@ tested = met["performance"].rename("Balanced accuracy on the test set")
 figure(
     labelled_scatter(screened, tested),
     "screening_transfer",
-    "Performance on high-variation test images (chance is 0.5) against accuracy on the screening "
-    "set, for single networks taken at even steps through HMO's first stage.",
+    "Balanced accuracy on high-variation test images (each category against the rest, so chance is "
+    "0.5) against accuracy on the screening set, for single networks taken at even steps through "
+    "HMO's first stage.",
     alt="A scatter plot of test performance against screening accuracy.",
     numbers=pd.concat([screened, tested], axis=1).rename_axis("trial"),
 )
@@ -278,12 +281,13 @@ answer(
 # ## What this does and does not show
 #
 # <!-- rests on yamins-2b-rendered-controls: replicates; yamins-2b-rendered-hmo: replicates;
-# yamins-2a-mixture: replicates; yamins-s6-other-tasks: inconclusive --> The paper's pattern holds:
-# every model is nearly perfect at low variation, and HMO falls least. Most of its gain comes from
-# joining networks, even random ones. Reweighting adds nothing that these images can detect, which
-# fits how little the [weights moved](hmo.ipynb). Our top layer pools over the whole image, and
-# loses accuracy. In the two other tasks HMO has the highest score, but its lead over HMAX is too
-# small to be sure of.
+# yamins-2a-mixture: replicates; yamins-s6-other-tasks: inconclusive -->
+# The paper's order holds: every model is nearly perfect at low variation, and HMO falls least. But
+# it still gets half of the hardest images wrong, where the paper's kept up with people. Most of its
+# gain comes from joining networks, even random ones. Reweighting adds nothing that these images can
+# detect, which fits how little the [weights moved](hmo.ipynb). Our top layer pools over the whole
+# image, and loses accuracy. In the two other tasks HMO has the highest score, but its lead over
+# HMAX is too small to be sure of.
 #
 # The intervals of accuracy cover the choice of test images, and the correlation's covers the choice
 # of networks. All are for one run of HMO: another seed finds other networks, and no test here
@@ -314,8 +318,9 @@ for shared in (0, 0.9):
         print(f"{shared:.0%} shared, {count} joined: {joined.accuracy.mean().item():.0%}")
 
 # %% [markdown]
-# Independent noise averages out, and shared noise does not. A mixture is only as useful as its
-# members' mistakes are different, which is what boosting tries to arrange.
+# Independent noise averages out, and shared noise does not. Joining can then even hurt a little,
+# because the classifier has more units to overfit. A mixture is only as useful as its members'
+# mistakes are different, which is what boosting tries to arrange.
 #
 # ```{solution-end}
 # ```

@@ -33,7 +33,7 @@ overrides = {}
 # %% tags=["hide-input"]
 import pandas as pd
 
-from rsa_utils import neural_predictivity, split_interval
+from rsa_utils import Regression, neural_predictivity, split_interval
 from rsa_utils.book import answer, figure, judge, open_chapter, published, say, table
 from rsa_utils.plots import layer_curves, model_bars, site_distributions, site_traces
 
@@ -67,24 +67,24 @@ say(t"**Data: {v4.data}.** {v4.caveat}")
 #
 # The method is that of the [chapter on IT sites](it_sites.ipynb): predict each site by a weighted
 # sum of a layer's units, and correlate the prediction with the responses to held-out images. We
-# pass the images through HMO, take each layer's {term}`Gram matrix`, and fit every site. HMO takes
-# about half a minute the first time.
+# pass the images through HMO, take each layer's {term}`Gram matrix`, and fit every site on the
+# first two splits. HMO takes about half a minute the first time. Beside the study's own regression
+# we try {term}`ridge regression <Ridge regression>`, to see how much hangs on that choice.
 
 # %%
 # %%needs_download
 recorded = yamins.recordings(v4.title)
 design = yamins.design(recorded)  # the splits of the stored run
 
-live = {}
+splits, live = design.image_splits()[:2], {}
 for layer, gram in yamins.grams(v4.title, "HMO").items():
-    fit = neural_predictivity(
-        gram, recorded.means, design.image_splits(), yamins.regression, groups=design.groups
-    )
-    live[f"HMO {layer}"] = fit.r.mean("split").median("site").item()
+    for name, method in {"here": yamins.regression, "with ridge": Regression("ridge")}.items():
+        fit = neural_predictivity(gram, recorded.means, splits, method, groups=design.groups)
+        live[f"HMO {layer}", name] = fit.r.mean("split").median("site").item()
 
-stored = v4.layers.r.mean("split").median("site").to_series()
-check = pd.DataFrame({"here": live, "stored": stored[list(live)]})
-table(check, "The median site's held-out r, fitted on this page and in the stored run.")
+check = pd.Series(live).unstack()
+check.insert(0, "stored", v4.layers.r.isel(split=slice(2)).mean("split").median("site").to_series())
+table(check, "The median site's held-out r in the first two splits, as stored and as fitted here.")
 
 # %% [markdown]
 # Each layer is computed from the one below, so it holds no information that the first layer lacks.
@@ -141,10 +141,10 @@ figure(
     alt="A horizontal bar for each model, with an error bar, and diamonds for published values.",
     numbers=bars.assign(published=pd.Series(paper)),
 )
-table(bars, f"The numbers in the figure. The estimate is: {v4.measure}.", digits=2)
+table(bars, f"{v4.measure} as in the figure, with its 95% interval.", digits=2)
 
 # %% [markdown]
-# ## Is the third layer best?
+# ## Does the third layer beat both ends?
 #
 # If we picked our best layer and then tested it against the others, luck would be on its side. So
 # we test the layer that the paper found best, the third. Each difference is one bar minus another,
@@ -161,12 +161,12 @@ judge("yamins-5-above-controls", over_controls, v4.data, yamins.recipe)
 
 # %% [markdown]
 # The paper also finds that an observer who knows only the image's category explains less of V4 than
-# of IT. We have the V4 half of that comparison.
+# of IT. We have the V4 half of that comparison. Where the labels name only objects, our observer is
+# told the object.
 
 # %%
-judge(
-    "yamins-5-less-categorical", bars.filter(["Category observer"], axis=0), v4.data, yamins.recipe
-)
+observer = bars.filter(["Category observer"], axis=0)
+judge("yamins-5-less-categorical", observer, v4.data, yamins.recipe)
 
 # %% [markdown]
 # ## Other networks, and other monkeys
@@ -187,7 +187,8 @@ figure(
     ),
     "layers",
     "The median site's held-out r at every layer of each model, with its 95% interval. Each "
-    "panel is one recording. The dashed line is the best control model.",
+    "panel is one recording, and HMO was not run on all of them. The dashed line is the best "
+    "control model.",
     alt="For each recording, curves of score against depth, one for each model with layers.",
     numbers=curves,
 )
@@ -227,7 +228,7 @@ answer(
     t"""In the paper, the share of V4's explainable variance that HMO explains is
     {published("yamins-5-middle-layer").published}, so the third is best. Here the four score {hmo},
     and the best control {v4.text(bars.estimate[v4.controls].max())}. Data: {v4.data}. In networks
-    trained on ImageNet, the middle layer is shown to beat both ends in {above.sum()} of
+    trained on ImageNet, the middle layer clearly beats both ends in {above.sum()} of
     {len(above)} pairs of network and V4 recording."""
 )
 
@@ -238,9 +239,13 @@ answer(
 # yamins-5-networks-middle-layer: replicates -->
 # The paper's result holds on new neurons. HMO's third layer predicts V4 better than its first
 # layer, its top layer and every control. One detail differs: our highest bar is the second layer's,
-# where the paper's was narrowly the third's. Every ImageNet network also does better in the middle
-# than at either end, in every V4 recording. The one IT site peaks in the middle too, so these data
-# do not show that IT lies deeper in a network than V4 does.
+# where the paper's was narrowly the third's. The regression matters here. In the two splits that we
+# refitted, ridge puts the third layer just ahead, and halves its lead in *r* over the top. So part
+# of the top layer's fall is overfitting by {term}`PLS`.
+#
+# Every ImageNet network also does better in the middle than at either end, in every V4 recording.
+# The one IT site peaks in the middle too, so these data do not show that IT lies deeper in a
+# network than V4 does.
 #
 # A peak in the middle fits the idea that V4 is a step on the way to recognition. But depth changes
 # several things at once. The top layer has also pooled away *where* things are, and a site that
@@ -258,7 +263,9 @@ answer(
 # ```
 
 # %%
-by_site.sel(label=v4.labels("hmo")).dropna("site").idxmax("label").to_series().value_counts()
+winners = by_site.sel(label=v4.labels("hmo")).dropna("site").idxmax("label").to_series()
+counts = winners.value_counts().reindex(v4.labels("hmo"), fill_value=0)
+table(counts.rename("sites"), "How many sites each layer predicts best.")
 
 # %% [markdown]
 # Sites need not agree, so look at them as well as at their median. Some of the disagreement is

@@ -50,7 +50,7 @@ def boosting_course(course: xr.Dataset, chance: float) -> Figure:
         panel.plot(np.arange(len(accuracy)) + 1, accuracy, ".", color=style.GREY, label="met")
         panel.plot(kept + 1, accuracy[kept], "s", color=style.RED, label="kept")
         panel.axhline(100 * chance, color=style.BLACK, linestyle=":", linewidth=1, label="chance")
-        panel.set(title=title, xlabel="Trial")
+        panel.set(title=title, xlabel="Candidate, in the order tried")
         panel.margins(y=0.1)
     axes[0].set_ylabel("Screening accuracy (%)")
     legend_below(figure, 3)

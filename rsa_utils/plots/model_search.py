@@ -45,7 +45,7 @@ def search_progress(
         for (title, table), colour in zip(tables.items(), EXPERIMENT_COLOURS, strict=True):
             _dots(panel, table.index + 1, table[column], colour, alpha=0.3)
             panel.plot(table.index + 1, trends[title][column], color=colour, label=title)
-        panel.set(xlabel="Trial", ylabel=label.replace(", ", ",\n", 1))
+        panel.set(xlabel="Candidate, in the order tried", ylabel=label.replace(", ", ",\n", 1))
     legend_below(figure, 3)
     return figure
 

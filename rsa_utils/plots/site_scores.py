@@ -90,12 +90,21 @@ def layer_curves(tables: Mapping[str, pd.DataFrame], label: str) -> Figure:
     return figure
 
 
-def growth_curves(panels: Mapping[str, Mapping[str, pd.DataFrame]], chance: float) -> Figure:
-    """Accuracy against an amount of data, which names the panel and indexes its tables."""
+def growth_curves(
+    panels: Mapping[str, Mapping[str, pd.DataFrame]],
+    chance: float,
+    kinds: Mapping[str, str] | None = None,
+) -> Figure:
+    """Accuracy against an amount of data, which names the panel and indexes its tables.
+
+    A curve that `kinds` names has its kind's colour, as in `model_bars`.
+    """
     figure, axes = panel_grid(len(panels), 2, 3.3, sharey=True)
     names = dict.fromkeys(name for curves in panels.values() for name in curves)
-    looks = ((colour, line) for line in cycle(("-", "--", ":")) for colour in style.PALETTE[:-1])
-    look = dict(zip(names, looks, strict=False))
+    fixed = {name: KIND_COLOURS[kind] for name, kind in (kinds or {}).items()}
+    free = [colour for colour in style.PALETTE[:-1] if colour not in fixed.values()]
+    looks = ((colour, line) for line in cycle(("-", "--", ":")) for colour in free)
+    look = {name: (fixed[name], "-") if name in fixed else next(looks) for name in names}
     for panel, (amount, curves) in zip(axes, panels.items(), strict=True):
         for name, curve in curves.items():
             _band(panel, curve.index, curve, name, *look[name])
