@@ -71,13 +71,13 @@ storrs-3-mobilenet:
   claim: Only in MobileNet does training improve most layers
   published: 1 of 9 networks
   measure: >-
-    the median layer's gain from training in MobileNet, and for each other network 0.03 minus that
-    gain, with intervals widened for the number of networks
+    the median layer's gain from training in MobileNet, and for each other network the margin minus
+    its gain, with intervals widened for the number of networks
   kind: effect
   margin: &score_margin 0.03
   why: &score_why >-
-    The margin of 0.03 is below the smallest effect on a score that the paper treats as real: that
-    of training a raw network, about 0.036.
+    The margin of 0.03 is below the smallest gain in the paper's Figure 6b: that from training a raw
+    network, about 0.036.
 storrs-3-untrained-flat:
   figure: "3"
   claim: Untrained layers score more alike than trained ones
@@ -125,7 +125,7 @@ storrs-4-ceiling:
 storrs-5-within:
   figure: "5"
   claim: Within each network, fitted layers improve with depth
-  published: in all 9 networks
+  published: across early and intermediate layers, in all 9 networks
   measure: >-
     the layers in a network's deeper half minus the others, with intervals widened for the number of
     networks
@@ -172,7 +172,7 @@ storrs-6-fitting-untrained:
 storrs-6-fitting-trained:
   figure: "6"
   claim: Fitting makes trained networks explain more
-  published: by 124%
+  published: by 124%, or 153% from its other shares
   measure: the score of trained networks, fitted minus raw
   kind: effect
 storrs-6a-ceiling:

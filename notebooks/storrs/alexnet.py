@@ -21,7 +21,7 @@
 # every layer. Does that come out again from their own 24 subjects and their own procedure? AlexNet
 # is the one network for which we can ask, because the authors released its {term}`RDMs <RDM>`.
 #
-# *The study must have `paper_data`.*
+# *To run this chapter, a {term}`study` must have `paper_data`.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -118,15 +118,16 @@ judge("storrs-alexnet-ceiling", explainable, data)
 #
 # Each resample gives one score for each layer. All layers meet the same resamples, so two scores
 # are compared by subtracting them resample by resample. The paper's p-value is the share of those
-# differences that are not positive. We add one above and below the line, since no finite number of
-# resamples can show that p is 0. Does fitting improve the first layer?
+# differences that are not positive. We add one to both the count and the total, since no finite
+# number of resamples can show that p is 0. Does fitting improve the first layer?
 
 # %%
 raw, fitted = (layers.sel(variant=variant, drop=True) for variant in ("raw", "fitted"))
 
 gains = (fitted - raw).isel(layer=0).values
 by_hand = (np.sum(gains <= 0) + 1) / (len(gains) + 1)
-{"by hand": float(by_hand), "library": float(p_greater(fitted, raw)[0])}
+compared = {"by hand": by_hand, "library": float(p_greater(fitted, raw)[0])}
+table(pd.DataFrame([compared]), "The p-value for a gain from fitting the first layer.")
 
 # %%
 curves = xr.Dataset(
@@ -198,17 +199,18 @@ figure(
     numbers={"scores": variants, "ceiling": bounds.estimate},
 )
 zero = float(stored.zero_weights.sel(layer="all", variant="fitted"))
-say(t"In {zero:.2%} of folds the fitted network had no positive weight, and so scored zero.")
+say(t"A fit that finds no positive weight scores zero. That is {zero:.2%} of the network's folds.")
 
 # %% tags=["remove-input"]
 best = curves.raw.idxmax()
 answer(
-    t"""On the paper's own data ({sizes}), the squared ceiling is
-    {explainable.estimate.item():.3f}, against the published 0.16. The best raw layer is {best}, at
-    {curves.raw[best]:.2f}, where the lower ceiling is {bounds.estimate.lower:.2f}. With substitute
-    axes, reweighting raises the mean score of {(curves.fitted > curves.raw).sum()} of the
-    {len(curves)} layers, {curves.better.sum()} of them significantly, and the fitted whole network
-    scores {variants.estimate.fitted:.2f}."""
+    t"""The best layer, as it is, is {best}. Its rank correlation with the paper's subjects is
+    {curves.raw[best]:.2f}, where the lower noise ceiling is {bounds.estimate.lower:.2f}. The
+    components that the paper reweighted are not public. With substitutes, reweighting raises the
+    mean score of {(curves.fitted > curves.raw).sum()} of the {len(curves)} layers,
+    {curves.better.sum()} of them significantly, and the fitted whole network scores
+    {variants.estimate.fitted:.2f}. The mean square of the ceiling's two bounds is
+    {explainable.estimate.item():.3f}, against the published 0.16 ({sizes})."""
 )
 
 # %% [markdown]
@@ -217,10 +219,12 @@ answer(
 # <!-- rests on storrs-alexnet-ceiling: replicates; storrs-alexnet-below-ceiling: replicates;
 # storrs-alexnet-whole: replicates; storrs-alexnet-peak: inconclusive;
 # storrs-alexnet-most-layers: inconclusive -->
-# The paper's ceiling comes out again, and AlexNet stays below it, raw or fitted. The best raw layer
-# is in the middle, on the very edge of the published range, and some resamples prefer the layer
-# before it. Fitting lifts the last layers, but it lowers the two best raw ones, so we cannot
-# confirm that it helps virtually all.
+# The paper's ceiling comes out again to within 0.01, though ours would round to 0.17. AlexNet stays
+# below it, raw or fitted. The best raw layer is in the middle, on the very edge of the published
+# range, and some resamples prefer the layer before it. Fitting lifts the last layers, but it lowers
+# the two best raw ones, so we cannot confirm that it helps virtually all. Reduction to equally
+# weighted axes makes the whole network much *worse*, where the paper's own axes make networks
+# better.
 #
 # A claim about *fitted* layers depends on the substitute axes. The paper's 100 axes describe how
 # natural photographs vary. Ours are fewer, and describe how these 62 images vary. The paper also

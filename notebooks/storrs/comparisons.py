@@ -21,7 +21,8 @@
 # in this chapter are not the paper's. They are the ones that `rsa-book fit` makes by default, and
 # they hold even with few subjects.
 #
-# *The study must have at least two networks, their untrained twins, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have at least two networks, their untrained twins, and
+# the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -62,15 +63,17 @@ storrs = open_chapter(
 network = storrs.example
 models = [replace(storrs.representation(network, each), name=each) for each in storrs.trainings]
 four = load_rdm_set("kriegeskorte92")
-pair = reweight_models(four, models[::-1], bootstraps=100, folds=5, seed=storrs.seed)
+models.reverse()  # trained first: a test subtracts the second model from the first
+pair = reweight_models(four, models, bootstraps=100, folds=5, seed=storrs.seed)
 
 fitted = {name: result.score.sel(layer="all", variant="fitted") for name, result in pair.items()}
 gain = fitted["trained"] - fitted["untrained"]
 
 # %% [markdown]
 # With few subjects the bootstrap understates the error of that difference, and is itself uncertain.
-# So we split its variance in two. A resample gives each subject some *share* of the score. Whatever
-# those shares predict is the subjects' part, and the rest is put down to the images.
+# So we split its variance in two. In a resample, each subject has some *share* of the score, which
+# is larger for one who was drawn twice. We regress the difference on those shares. Whatever they
+# predict is the subjects' part, and the rest is put down to the images.
 
 # %%
 shares = pair["trained"].share.values  # resample, subject
@@ -95,13 +98,14 @@ intervals = {
     "compare_models": library[["low", "high"]].values[0],
     "plain bootstrap": interval(gain)[["low", "high"]].values[0],
 }
-table(pd.DataFrame(intervals, ["low", "high"]).T, f"95% intervals for what {network} learns.")
+table(pd.DataFrame(intervals, ["low", "high"]).T, f"{network} minus its twin: 95% intervals.")
 
 # %% [markdown]
 # ## All the networks
 #
-# The study stores such a result for every network, against its own subjects. Here are the first two
-# resamples of one, computed now and read from the stored run.
+# The study stores such a result for every network, against the
+# [substitute subjects](human_it.ipynb). Here are the first two resamples of one, computed now and
+# read from the stored run.
 
 # %%
 main_region, *_ = storrs.regions.values()
@@ -117,8 +121,8 @@ table(check.sel(layer="all", variant=["raw", "fitted"], drop=True), f"The whole 
 # %% [markdown]
 # `compare_models` makes three kinds of test: between two networks, against zero, and against the
 # lower bound of the ceiling. It corrects the p-values for the number of tests of each kind, by
-# Holm's method. A *raw* network has only its layers weighted. A *fitted* one also has the
-# components within each layer weighted.
+# Holm's method: the smallest of n is multiplied by n, the next by n − 1, and so on. A *raw* network
+# has only its layers weighted. A *fitted* one also has the components within each layer weighted.
 
 # %%
 tests = compare_models(results)
@@ -153,11 +157,11 @@ for caption, rows in captions.items():
 differ = (between.p < 0.05).groupby(between.variant).sum()
 answer(
     t"""Of the {len(between) // 2} pairs of networks ({storrs.brain_name}; {storrs.recipe.name}
-    recipe), {differ.raw} differ significantly when raw, and {differ.fitted} when fitted. The paper
-    finds 8 of its 36 raw pairs to differ by more than a margin, and all fitted pairs equivalent. Of
-    the {len(above_zero)} raw and fitted scores here, {(above_zero.p < 0.05).sum()} are
-    significantly above zero, and {(below_ceiling.p < 0.05).sum()} significantly below the noise
-    ceiling."""
+    [recipe](procedure.ipynb)), {differ.raw} differ significantly with their layers raw, and
+    {differ.fitted} with their layers fitted to the brain. The paper finds 8 of its 36 raw pairs to
+    differ by more than a margin, and all fitted pairs equivalent. Of the {len(above_zero)} raw and
+    fitted scores here, {(above_zero.p < 0.05).sum()} are significantly above zero, and
+    {(below_ceiling.p < 0.05).sum()} significantly below the noise ceiling."""
 )
 
 # %% [markdown]
@@ -173,8 +177,8 @@ answer(
 #
 # ```{exercise}
 # :label: comparisons-few-subjects
-# Suppose that all the variance came from the subjects. How much wider than a normal interval would
-# ours be, with 3, 6 and 24 of them?
+# Suppose that all the variance came from the subjects. How much wider would our t interval be than
+# a normal one with the same standard error, with 3, 6 and 24 of them?
 # ```
 #
 # ```{solution-start} comparisons-few-subjects

@@ -21,7 +21,8 @@
 # In their Figure 7a, {cite:t}`storrs2020` stop halfway, with components that all have the same
 # weight, and find that this alone already helps.
 #
-# *The study must have at least three networks, their untrained twins, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have at least three networks, their untrained twins,
+# and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -102,8 +103,8 @@ table(pd.DataFrame([{"by hand": by_hand, "library": library.item()}]), "The redu
 
 # %% [markdown]
 # For a [whole network](whole_networks.ipynb), the layers of each variant are then weighted and
-# summed. The study does that in every {term}`bootstrap` resample of its own subjects and images.
-# Here are the first two.
+# summed. The stored run does that in every {term}`bootstrap` resample of the
+# [substitute subjects](human_it.ipynb) and the images. Here are the first two.
 
 # %%
 # %%needs_download
@@ -184,10 +185,11 @@ judge_effect("storrs-7a-untrained", "untrained")
 step = effects(scores)["trained"].iloc[0]
 mean = means.sel(training="trained").mean("network").to_series()
 answer(
-    t"""In the paper, reduction alone raises the score of trained networks by 25.5%. Here
-    ({storrs.brain_name}; {storrs.recipe.name} recipe) it takes their mean score from {mean.raw:.3f}
-    to {mean.pca:.3f}, a change of {step.estimate:+.3f} (95% interval {step.low:+.3f} to
-    {step.high:+.3f}). Weighting the components then takes it to {mean.fitted:.3f}."""
+    t"""In the paper, reduction alone raises trained networks' rank correlation with the brain by
+    25.5%. Here ({storrs.brain_name}; {storrs.recipe.name} [recipe](procedure.ipynb)) it takes their
+    mean from {mean.raw:.3f} to {mean.pca:.3f}. That is a change of {step.estimate:+.3f} (95%
+    interval {step.low:+.3f} to {step.high:+.3f}), or {step.estimate / abs(mean.raw):+.0%}.
+    Weighting the components then takes it to {mean.fitted:.3f}."""
 )
 
 # %% [markdown]

@@ -21,7 +21,7 @@
 # to recognise objects. How far do different people's IT responses agree? The answer is the
 # yardstick for every score in this part of the book.
 #
-# *The study must use the 92 public images.*
+# *To run this chapter, a {term}`study` must use the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -59,7 +59,7 @@ four.matrices.shape  # subject, image, image
 # %% tags=["hide-input"]
 def show(rdms, name, source):
     shown = {"mean of all subjects": rdms.matrices.mean(axis=0)}
-    shown |= dict(zip(rdms.names[:2], rdms.matrices[:2], strict=True))
+    shown |= dict(zip(["subject 1", "subject 2"], rdms.matrices, strict=False))
     public = rdms.matrices.shape[1] == sum(storrs.categories.values())
     figure(
         plot_rdms(shown, storrs.categories if public else None),
@@ -153,10 +153,11 @@ figure(
 # %% tags=["remove-input"]
 used = summary.loc[storrs.brain_name]
 answer(
-    t"""In the data that the networks meet ({storrs.brain_name}: {used.subjects:.0f} subjects and
-    {used.images:.0f} images), the other subjects predict a subject's RDM with a rank correlation of
-    {used.lower:.2f}. No model can be expected to score above {used.upper:.2f}. The paper gives
-    its ceiling only within cross-validation, where it is about 0.40."""
+    t"""Take the distances between one person's responses to each pair of images. The mean of the
+    other subjects predicts them with a rank correlation of {used.lower:.2f}, and no model can be
+    expected to score above {used.upper:.2f}. These two numbers are the *noise ceiling* of the data
+    that the networks meet ({storrs.brain_name}: {used.subjects:.0f} subjects and {used.images:.0f}
+    images). The paper's numbers imply about 0.40 for its own subjects, within cross-validation."""
 )
 
 # %% [markdown]

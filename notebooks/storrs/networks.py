@@ -21,7 +21,8 @@
 # 100 {term}`principal components`. How is that done for a layer too large for memory, and how much
 # of the layer survives it?
 #
-# *The study must have a network, its untrained twin, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have a network, its untrained twin, and the 92 public
+# images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -179,9 +180,10 @@ figure(
 # %% [markdown]
 # ## Principal components without the units
 #
-# The next chapters fit one weight to each feature of a layer. A million weights cannot be fitted to
-# a few thousand distances, so the paper keeps the directions along which the layer's activity
-# varies most over a separate set of {term}`reference images`: its principal components.
+# [Reweighting](procedure.ipynb) fits one weight to each feature of a layer. A million weights
+# cannot be fitted to a few thousand distances, so the paper keeps the directions along which the
+# layer's activity varies most over a separate set of {term}`reference images`: its principal
+# components.
 
 # %% tags=["remove-input"]
 reference_images = storrs.extraction(network).reference_images
@@ -217,8 +219,9 @@ for block in np.split(patterns, 10, axis=1):  # only a tenth of the units at a t
 #
 # $$ y \cdot \frac{X^\top v}{\sqrt{\lambda}} = \frac{(X y) \cdot v}{\sqrt{\lambda}} $$
 #
-# The raw RDM comes from the same matrix $G$, because
-# $\lVert x_i - x_j \rVert^2 = G_{ii} + G_{jj} - 2 G_{ij}$.
+# The raw RDM also needs only dot products. If $G_{ij}$ is that of images $i$ and $j$, then
+#
+# $$ \lVert x_i - x_j \rVert^2 = G_{ii} + G_{jj} - 2 G_{ij} $$
 
 # %%
 values, vectors = np.linalg.eigh(gram[reference, reference])

@@ -16,12 +16,14 @@
 # %% [markdown]
 # # What predicts a network's match to the brain?
 #
-# Deeper networks recognise objects better. Do they also resemble the brain more? Do the better
-# recognisers, or the better models of monkey neurons or of human errors? And does a good
+# Deeper networks tend to recognise objects better. Do they also resemble the brain more? Do the
+# better recognisers, or the better models of monkey neurons or of human errors? And does a good
 # architecture show even before training? {cite:t}`storrs2020` correlate each of these with their
-# networks' scores (Figures 5, 7b and 8), and find almost nothing.
+# networks' scores (Figures 5, 7b and 8), and find just one relation: before any fitting,
+# architectures that score well untrained also do when trained.
 #
-# *The study must have at least three networks, their untrained twins, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have at least three networks, their untrained twins,
+# and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -73,13 +75,13 @@ table(xr.Dataset(check), f"The whole of {network}.")
 # %% [markdown]
 # Would other subjects put that point at another height? Here is a small run of the same network
 # against the [four other subjects that the book carries](human_it.ipynb), beside the range of all
-# the networks on the study's own.
+# the networks on the substitute subjects.
 
 # %%
 other = bootstrap_reweighting(load_rdm_set("kriegeskorte92"), model, bootstraps=30, folds=10)
 heights = {
     f"{network}, four other subjects": other.score.sel(layer="all").mean("bootstrap"),
-    f"{network}, the study's subjects": means.sel(network=network),
+    f"{network}, substitute subjects": means.sel(network=network),
     "the lowest network": means.min("network"),
     "the highest network": means.max("network"),
 }
@@ -87,6 +89,10 @@ heights = pd.DataFrame({name: each.to_series() for name, each in heights.items()
 table(heights.T[["raw", "fitted"]], "Mean whole-network scores.")
 
 # %% [markdown]
+# <!-- rests on -->
+# This network's point moves less than the networks differ. But the images are the same, and other
+# images would move it too.
+#
 # ## What the scores might depend on
 #
 # Depth is counted from the networks themselves, in processing steps. The other three measures are
@@ -219,12 +225,13 @@ depth, recognition = (
 )
 depth, recognition = depth.fillna("undefined"), recognition.fillna("undefined")
 answer(
-    t"""Over nine networks, the paper finds that a fitted network's score correlates with its depth
-    at 0.20 and with its accuracy at 0.32, neither significantly. Over {len(storrs.networks)}
-    networks here ({storrs.brain_name}; {storrs.recipe.name} recipe), the first is {depth.estimate}
-    and the second {recognition.estimate}. Their 95% intervals run from {depth.low} to {depth.high},
-    and from {recognition.low} to {recognition.high}. So few networks can reveal only a very strong
-    relation, and cannot show that there is none."""
+    t"""Over nine networks, the paper finds that a fitted network's match to the brain correlates
+    with its depth at 0.20 and with its accuracy at 0.32, neither significantly. Over
+    {len(storrs.networks)} networks here ({storrs.brain_name}; {storrs.recipe.name}
+    [recipe](procedure.ipynb)), the first is {depth.estimate} and the second {recognition.estimate}.
+    Their 95% intervals run from {depth.low} to {depth.high}, and from {recognition.low} to
+    {recognition.high}. So few networks can reveal only a very strong relation, and cannot show that
+    there is none."""
 )
 
 # %% [markdown]
@@ -232,12 +239,14 @@ answer(
 #
 # <!-- rests on storrs-5-depth-raw: inconclusive; storrs-5-depth-fitted: inconclusive;
 # storrs-8a-accuracy-raw: inconclusive; storrs-8b-macaque-raw: inconclusive;
-# storrs-8c-behaviour-raw: inconclusive -->
+# storrs-8c-behaviour-raw: inconclusive; storrs-7b-raw: inconclusive -->
 # These data do not show that depth or any of the published measures is unrelated to the score.
-# Every interval is very wide, and for raw networks even the sign changes with the recipe. The
-# scatter against the twins is the most striking: under the adapted recipe, the raw networks that
-# score best untrained score *worst* when trained, which is the reverse of the paper's finding. But
-# each of those points rests on a single random twin.
+# Every interval is very wide, and for raw networks even the sign changes with the recipe. Under the
+# literal recipe, deeper and more accurate fitted networks score higher, but those intervals still
+# include zero. The scatter against the twins is the most striking: under the adapted recipe, the
+# raw networks that score best untrained score *worst* when trained, which is the reverse of the
+# paper's finding. That interval excludes the published 0.49 and only just reaches zero. But the
+# literal recipe gives the published sign, and each point rests on a single random twin.
 #
 # These networks were chosen for being good, so each measure varies over a narrow range, and the
 # differences among their scores are themselves near the noise. Among the small networks of

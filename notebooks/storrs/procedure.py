@@ -128,8 +128,9 @@ target = brain.matrices[side(resample.subjects, False)].mean(axis=0)
 # $$\min_{w \ge 0} \sum_{\text{training pairs } ij} \Big(y_{ij} - \sum_k w_k\, d^{(k)}_{ij}\Big)^2$$
 #
 # Weights may not be negative. A feature can be stressed or ignored, but it cannot make two stimuli
-# *more* alike by differing between them. The **second level** solves the same problem again, with
-# the layers' fitted RDMs as its ingredients.
+# *more* alike by differing between them. This is {term}`non-negative least squares`, or `nnls` in
+# SciPy. The **second level** solves the same problem again, with the layers' fitted RDMs as its
+# ingredients.
 
 # %%
 within = np.array([nnls(layer[train], target[train])[0] for layer in components])
@@ -139,12 +140,13 @@ across = nnls(np.transpose([layer[train] for layer in layers]), target[train])[0
 prediction = (layers * across[:, None, None]).sum(axis=0)
 
 # %% tags=["hide-input"]
+held_out_mean = brain.matrices[side(resample.subjects, True)].mean(axis=0)
 figure(
-    plot_two_levels(model, within, across, target),
+    plot_two_levels(model, within, across, held_out_mean),
     "figure_2",
     "The two-level fit (after the paper's Figure 2), on simulated data. Under each RDM is the "
     "weight that this fold gave it. The truth uses the first component of the middle layer, and "
-    "the second and fourth of the late one.",
+    "the second and fourth of the late one. The brain RDM is the test subjects' mean.",
     alt="Rows of component RDMs are summed into layer RDMs, and those into one prediction.",
     numbers=pd.DataFrame(within, model.layers)
     .rename(columns=lambda k: f"component {k + 1}")
@@ -153,8 +155,9 @@ figure(
 
 # %% [markdown]
 # The score is the {term}`Spearman correlation` on the test pairs, with each test subject in turn.
-# The {term}`noise ceiling` is scored in just the same way, with the training subjects' mean
-# standing in for a model.
+# The lower bound of the {term}`noise ceiling` is scored in just the same way, with the training
+# subjects' mean standing in for a model. The library's `reweight` does all this for a list of
+# resamples, and `range(1)` picks the first.
 
 
 # %%
@@ -191,10 +194,11 @@ table(means.to_pandas(), "Mean held-out scores on the simulated data.")
 # %% tags=["remove-input"]
 whole = means.sel(layer="all").to_series()
 answer(
-    t"""Fit the weights on some subjects and stimuli, and score them only on others. In this
-    simulation the brain uses three of a toy network's twelve components. As it is, the network
-    scores {whole.raw:.2f}. Reweighted, it scores {whole.fitted:.2f} on new subjects and new
-    stimuli, where the noise ceiling is {bounds[0]:.2f} to {bounds[1]:.2f}."""
+    t"""Yes: fit the weights on some subjects and stimuli, and score them only on others. In this
+    simulation the brain uses three of a toy network's twelve components. With its layers as they
+    are, the network's rank correlation with the brain is {whole.raw:.2f}. With its components
+    reweighted, it is {whole.fitted:.2f} on new subjects and new stimuli, where the noise ceiling is
+    {bounds[0]:.2f} to {bounds[1]:.2f}."""
 )
 
 # %% [markdown]
@@ -203,7 +207,8 @@ answer(
 # The paper's brain RDMs are {term}`crossnobis distances <Crossnobis distance>`, for which zero
 # means "no difference". The **literal** recipe follows the paper: Euclidean distances between
 # activations, and no constant in the fit. {term}`Correlation distances <Correlation distance>` have
-# no such zero, and for them the book uses an **adapted** recipe:
+# no such zero, because noise keeps even two responses to one image apart. For them the book uses an
+# **adapted** recipe:
 #
 # 1. The fit includes a free constant, the *offset*. Without it, the weights are spent on imitating
 #    the data's baseline.
@@ -216,9 +221,9 @@ answer(
 # ## What a fitted score does and does not show
 #
 # A high fitted score says that the brain's geometry can be *built from* the network's components.
-# It does not say that the network, as it stands, has that geometry: the raw score says that. Nor
-# should the weights be read too closely. Where components resemble each other, different folds give
-# the weight to different ones.
+# It does not say that the network, as it stands, has that geometry: a layer's raw score says that.
+# Nor should the weights be read too closely. Where components resemble each other, different folds
+# give the weight to different ones.
 #
 # ```{exercise}
 # :label: procedure-offset

@@ -21,7 +21,8 @@
 # results of {cite:t}`storrs2020` depend on that choice? And do they depend on the paper's way of
 # estimating uncertainty?
 #
-# *The study must have a network, the 92 public images, and `recipe_comparison`.*
+# *To run this chapter, a {term}`study` must have a network, the 92 public images, and
+# `recipe_comparison`.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -115,8 +116,10 @@ figure(
 )
 
 # %% [markdown]
-# The earlier chapters judged every claim under both recipes. These are the claims on which the two
-# disagree.
+# The earlier chapters judged every claim about the substitute data under both recipes. These are
+# the claims whose verdicts differ. That need not mean that their *effects* differ: one interval may
+# just miss zero and the other just reach it. The two runs also differ in size, as the caption says,
+# and with fewer resamples the ends of an interval are less exact.
 #
 # <!-- by recipe -->
 #
@@ -128,8 +131,9 @@ figure(
 # {cite:p}`schutt2023`. With $v$ for the variance that a bootstrap finds, and $\sigma^2$ for the
 # true parts:
 #
-# $$v_\text{subjects} = \sigma^2_\text{subjects} + \sigma^2_\text{noise} \qquad
-# v_\text{images} = \sigma^2_\text{images} + \sigma^2_\text{noise}$$
+# $$v_\text{subjects} = \sigma^2_\text{subjects} + \sigma^2_\text{noise}$$
+#
+# $$v_\text{images} = \sigma^2_\text{images} + \sigma^2_\text{noise}$$
 #
 # $$v_\text{both} = \sigma^2_\text{subjects} + \sigma^2_\text{images} + 3\,\sigma^2_\text{noise}$$
 #
@@ -147,7 +151,7 @@ v_subjects = (by_subject @ noise.mean(axis=1)).var()
 v_images = (by_image @ noise.mean(axis=0)).var()
 
 variances = pd.Series({"both resampled": v_both, "corrected": 2 * (v_subjects + v_images) - v_both})
-table((variances * noise.size).rename("times the true variance"), "The simulated table's mean.", 1)
+table((variances * noise.size).rename("times the true variance"), "The variance of the mean.", 1)
 
 # %% [markdown]
 # The study stores all three bootstraps of the trained networks. `corrected_variance` applies that
@@ -176,11 +180,11 @@ outcomes = [
     for name in (storrs.recipe.name, "literal")
 ]
 answer(
-    t"""Against the same brain data ({storrs.brain_name}), the mean trained network scores
-    {outcomes[0]} under this study's own recipe, the {storrs.recipe.name} one. Under the paper's
-    literal recipe it scores {outcomes[1]}. The paper's bootstrap gives the fitted score a standard
-    error of {errors.both.fitted:.3f}. Corrected for noise that is counted three times, that is
-    {errors.corrected.fitted:.3f}."""
+    t"""Against the same brain data ({storrs.brain_name}), the mean trained network has a rank
+    correlation of {outcomes[0]} under this study's own recipe, the {storrs.recipe.name} one. Under
+    the paper's literal recipe it has {outcomes[1]}. The paper's bootstrap, which can count noise
+    three times, gives the fitted score a standard error of {errors.both.fitted:.3f}. With a
+    correction for that, the error is {errors.corrected.fitted:.3f}."""
 )
 
 # %% [markdown]
@@ -188,9 +192,10 @@ answer(
 #
 # <!-- rests on -->
 # The recipe matters. The adapted one scores higher on average, and its trained, fitted networks lie
-# much closer together. So a finding that holds under only one recipe is partly a finding about that
-# recipe. The correction to the bootstrap matters little here: resampling both factors gives hardly
-# more variance than the two single factors together, so there is no excess to put down to noise.
+# much closer together. So a finding that holds under only one recipe may be a finding about that
+# recipe. The correction to the bootstrap changes nothing here. Resampling both factors gives *less*
+# variance than the sum of the two single factors, so there is no excess to put down to noise, and
+# the corrected value stops at its upper limit.
 #
 # An inflated variance is cautious when you claim a difference. It is the opposite of cautious when
 # you claim that a model *cannot be told* from the {term}`noise ceiling`. The three variances are
@@ -210,10 +215,12 @@ answer(
 
 # %%
 rows, columns = noise.shape
-varied = noise + rng.normal(size=(rows, 1)) + rng.normal(size=(1, columns))
 true_variance = 1 / rows + 1 / columns + 1 / noise.size
-ratio = ((by_subject @ varied) * by_image).sum(axis=1).var() / true_variance
-say(t"It is {ratio:.1f} times the true variance.")
+ratios = []
+for _ in range(50):  # the ratio varies from one table to the next
+    varied = noise + rng.normal(size=(rows, 1)) + rng.normal(size=(1, columns))
+    ratios.append(((by_subject @ varied) * by_image).sum(axis=1).var() / true_variance)
+say(t"On average it is {np.mean(ratios):.1f} times the true variance.")
 
 # %% [markdown]
 # Noise averages out over all the cells, but a subject's own level averages out only over the

@@ -21,7 +21,7 @@
 # lacks the features. {cite:t}`storrs2020` report that this {term}`reweighting` improves virtually
 # every layer (their Figure 4), and that fitted layers improve with depth (Figure 5). Do they?
 #
-# *The study must have a network, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have a network, and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -114,7 +114,7 @@ say(
     t"""The fit gives weight to {np.count_nonzero(weights)} of the {len(weights)} components. One
     fold is a very noisy measurement, so the [full procedure](procedure.ipynb) averages
     {storrs.recipe.sizes.folds} of them in each of {storrs.recipe.sizes.bootstraps:,} *resamples* of
-    subjects and images. Here are the first two resamples, on the study's own subjects."""
+    subjects and images. Here are the first two resamples, on the substitute subjects."""
 )
 
 
@@ -180,10 +180,11 @@ table(pd.DataFrame(summary), "What fitting does to each network's layers.")
 
 # %% [markdown]
 # Two claims follow, each judged under [both recipes](procedure.ipynb). The first is about the share
-# of layers that improve. It is a claim about networks in general, so `over="network"` adds their
-# variation to the interval. The second is that some layers reach the ceiling. The paper's evidence
-# is a test that fails to find a gap, which gets easier as data get noisier. We ask for more: that
-# the gap be shown to be small.
+# of layers that improve. We count them within each resample and give each network the same weight,
+# so the share differs from the table's. It is a claim about networks in general, so
+# `over="network"` adds their variation to the interval. The second is that some layers reach the
+# ceiling. The paper's evidence is a test that fails to find a gap, which gets easier as data get
+# noisier. We ask for more: that the gap be shown to be small.
 
 
 # %%
@@ -223,9 +224,11 @@ figure(
 )
 
 # %% [markdown]
-# We compare each network's deeper half with its shallower half. The claim is about every network,
-# so one could overturn it by chance, and `bonferroni` widens the intervals to allow for that.
-# Whether deeper *networks* are better is a question for [a later chapter](other_metrics.ipynb).
+# The paper describes a rise across the early and intermediate layers, but gives no test. We compare
+# each network's deeper half with its shallower half, so a drop at the output counts against the
+# claim. The claim is about every network, so one could overturn it by chance, and `bonferroni`
+# widens the intervals to allow for that. Whether deeper *networks* are better is a question for
+# [a later chapter](other_metrics.ipynb).
 
 
 # %%
@@ -242,12 +245,13 @@ judge("storrs-5-within", storrs.by_recipe(rise_with_depth), storrs.data)
 rises = rise_with_depth(scores)
 answer(
     t"""In the paper, reweighting improves virtually all layers, and brings some to the noise
-    ceiling. Here ({storrs.brain_name}; {storrs.recipe.name} recipe) it raises the mean score of
-    {networks.higher.sum().sum()} of {len(layers)} layers, {layers.better.sum()} of them
-    significantly. The best fitted layer scores {layers.fitted.max():.2f}, and the best raw one
+    ceiling. Here ({storrs.brain_name}; {storrs.recipe.name} [recipe](procedure.ipynb)) it raises
+    the mean score of {networks.higher.sum().sum()} of {len(layers)} layers, {layers.better.sum()}
+    of them significantly by the paper's uncorrected test. The best fitted layer has a rank
+    correlation of {layers.fitted.max():.2f} with the brain, and the best raw one
     {layers.raw.max():.2f}, where the lower ceiling is {ceiling[0]:.2f}. The deeper half of the
     fitted layers has the higher mean score in {(rises.estimate > 0).sum()} of {len(rises)}
-    networks, and significantly in {(rises.low > 0).sum()}."""
+    networks. After correction for their number, that is significant in {(rises.low > 0).sum()}."""
 )
 
 # %% [markdown]
@@ -258,9 +262,10 @@ answer(
 # storrs-5-within: inconclusive -->
 # Reweighting improves most layers. Under the literal recipe the data show that it improves
 # virtually all, and under the adapted one they leave that open. But it mostly lifts the weak
-# layers, and a network's best fitted layer is often below its best raw one. Unlike in the paper,
-# even the best fitted layer is clearly short of the ceiling. Fitted scores tend to rise with depth,
-# though too gently to show it for every network.
+# layers, and in half of the networks the best fitted layer is below the best raw one. Unlike in the
+# paper, even the best fitted layer is clearly short of the ceiling. Fitted scores tend to rise with
+# depth, though too gently to show it for every network. The lines overlap better by relative depth:
+# shallow networks reach much the same scores in far fewer steps.
 #
 # Fitting is not free. Its weights are estimated from noisy RDMs, and pairs that share an image are
 # not independent, so there is much less information than the number of pairs suggests. A layer

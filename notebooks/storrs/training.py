@@ -21,7 +21,8 @@
 # to the brain does a layer come when the network learns to recognise objects? Surprisingly little,
 # say {cite:t}`storrs2020` in their Figure 3.
 #
-# *The study must have a network, its untrained twin, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have a network, its untrained twin, and the 92 public
+# images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -82,9 +83,10 @@ found = {
 table(pd.DataFrame(found, model.layers), f"The raw layers of {network}, against four subjects.")
 
 # %% [markdown]
-# Those scores have no error bars. The study gets them from the [paper's procedure](procedure.ipynb)
-# on its own subjects. In each {term}`bootstrap` *resample* it draws subjects and images afresh, and
-# scores every layer. Two resamples, computed here, should match the first two that are stored.
+# Those scores have no error bars. The stored run gets them from the
+# [paper's procedure](procedure.ipynb), on the [substitute subjects](human_it.ipynb). In each
+# {term}`bootstrap` *resample* it draws subjects and images afresh, and scores every layer. Two
+# resamples, computed here, should match the first two that are stored.
 
 
 # %%
@@ -176,7 +178,8 @@ judge("storrs-3-training", storrs.by_recipe(lambda s: bonferroni(interval(gain(s
 # %% [markdown]
 # **Is MobileNet the only network in which most layers gain?** Most layers gain if the median layer
 # does. So MobileNet's median gain should be above zero, and every other network's should be below a
-# margin that is too small to matter.
+# margin that is too small to matter. We subtract those others from the margin, so that every
+# interval must lie above zero.
 
 
 # %%
@@ -184,6 +187,7 @@ def only_mobilenet(scores):
     median = gain(scores).groupby("network").median()
     room = published("storrs-3-mobilenet").margin - median
     found = bonferroni(interval(median.where(median.network == "MobileNet-v2", room)))
+    found = found.rename(lambda name: name if name == "MobileNet-v2" else f"margin − {name}")
     return found if "MobileNet-v2" in found.index else found[:0]
 
 
@@ -227,12 +231,12 @@ judge("storrs-3-below-ceiling", shortfall, storrs.data)
 best = layers.loc[layers.trained.idxmax()]
 answer(
     t"""The paper finds a layer that is significantly better trained than untrained in 5 of 9
-    networks. Here ({storrs.brain_name}; {storrs.recipe.name} recipe) there is one in
-    {(counts["trained significantly higher"] > 0).sum()} of {len(counts)}, and such layers are
-    {layers.better.sum()} of all {total.layers}. In {total["twin higher"]} layers the untrained twin
-    has the higher mean score. The best trained layer lies at {best.depth:.0%} of the depth of
-    {best.network}. It scores {best.trained:.2f}, where the lower noise ceiling is
-    {ceiling[0]:.2f}."""
+    networks. Here ({storrs.brain_name}; {storrs.recipe.name} [recipe](procedure.ipynb)) there is
+    one in {(counts["trained significantly higher"] > 0).sum()} of {len(counts)}, and such layers
+    are {layers.better.sum()} of all {total.layers}. In {total["twin higher"]} layers the untrained
+    network has the higher mean score. The best trained layer lies at {best.depth:.0%} of the depth
+    of {best.network}. Its rank correlation with the brain is {best.trained:.2f}, where other
+    subjects reach {ceiling[0]:.2f} (the lower noise ceiling)."""
 )
 
 # %% [markdown]
@@ -245,14 +249,22 @@ answer(
 # paper. But most of VGG-16's pass the paper's test too, so we cannot confirm that MobileNet is
 # alone. Under the literal recipe, no single layer survives the correction. No raw layer reaches the
 # ceiling under either. The best layers tend to come later than the paper's, but these few networks
-# cannot rule out its range. One result has no counterpart in the paper: **most raw layers score
-# higher untrained**, including all of DenseNet-201's and nearly all of ResNet-50's. This chapter
-# does not explain why.
+# cannot rule out its range.
 #
-# Where training helps a layer, the gain cannot come from architecture, which the twin shares. The
-# paper puts the drop at the output down to the task: a layer that is pushed to name one class out
-# of 1,000 has little use for graded similarity. But each twin is a single random draw, and no
-# interval here includes the variation between draws.
+# <!-- rests on -->
+# One result has no counterpart in the paper. Under the adapted recipe, **most raw layers score
+# higher untrained**, including all of DenseNet-201's and nearly all of ResNet-50's. Those are not
+# separate findings: DenseNet-201 has nearly half of all the layers, and its neighbouring layers are
+# much alike. This chapter does not explain the result. Where training does win, the twin is often a
+# weak rival. MobileNet's scores *below* zero in most layers, and the last three layers of VGG-16's
+# are [constant](networks.ipynb), so they score exactly zero.
+#
+# The paper puts the drop at the output down to the task: a layer that is pushed to name one class
+# out of 1,000 has little use for graded similarity.
+#
+# A difference between a network and its twin cannot come from architecture, which they share. It
+# can come from luck: each twin is a single random draw, and a layer's test does not include the
+# variation between draws.
 #
 # ```{exercise}
 # :label: training-correction

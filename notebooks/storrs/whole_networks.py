@@ -20,7 +20,8 @@
 # network closer to the brain, does fitting its features, and do the two together do more than their
 # sum? And after both, is any architecture better than another?
 #
-# *The study must have at least three networks, their untrained twins, and the 92 public images.*
+# *To run this chapter, a {term}`study` must have at least three networks, their untrained twins,
+# and the 92 public images.*
 
 # %% tags=["parameters", "hide-cell"]
 study = "full"
@@ -61,7 +62,6 @@ storrs = open_chapter(
     bootstraps="rsa.bootstraps",
     folds="rsa.folds",
 )
-scores = storrs.scores[storrs.recipe.name]
 
 # %% [markdown]
 # ## From layers to one score
@@ -115,12 +115,19 @@ table(compared, f"The whole of {network}, and the noise ceiling, in one fold.")
 # each layer's components are [reweighted first](reweighting.ipynb). With a trained network and its
 # {term}`untrained twin`, that makes four scores.
 #
-# The study averages many folds within each {term}`bootstrap` *resample* of its own subjects and
-# images. Here are the first two resamples, computed now, beside the stored ones.
+# The stored run averages many folds within each {term}`bootstrap` *resample* of the
+# [substitute subjects](human_it.ipynb) and the images. Its scores are in `storrs.scores`, by
+# [recipe](procedure.ipynb).
 
 # %%
+scores = storrs.scores[storrs.recipe.name]
 whole = scores.whole.sel(variant=["raw", "fitted"])
-dict(whole.sizes)
+table(pd.DataFrame([dict(whole.sizes)]), "The size of each dimension of the stored scores.")
+
+# %% [markdown]
+# Each network's scores come from one call of `bootstrap_reweighting`. `storrs.options` holds its
+# other arguments, such as the number of folds and the seed. Here are the first two resamples,
+# computed now, beside the stored ones.
 
 # %%
 # %%needs_download
@@ -182,7 +189,10 @@ figure(
 )
 heights = bars.score.to_series().unstack(["training", "variant"], sort=False)
 heights.loc["mean"] = average.score.to_series()
-table(heights.set_axis(heights.columns.map(", ".join), axis=1), "The height of each bar.")
+table(
+    heights.set_axis(heights.columns.map(", ".join), axis=1),
+    f"The height of each bar. The grey band runs from {ceiling[0]:.3f} to {ceiling[1]:.3f}.",
+)
 
 # %% [markdown]
 # ## Do training and fitting help, and do they interact?
@@ -254,10 +264,10 @@ steps = {
     "fitting a trained network": (("trained", "raw"), ("trained", "fitted")),
 }
 gains = {
-    name: {"here": share[end] / share[start], "published shares": printed[end] / printed[start]}
+    name: {"here": share[end] / share[start], "published": printed[end] / printed[start]}
     for name, (start, end) in steps.items()
 }
-table(100 * (pd.DataFrame(gains).T - 1), "The gain in that share from each step, in percent.", 0)
+table(100 * (pd.DataFrame(gains).T - 1), "Each step's gain in percent, from the shares above.", 0)
 
 # %% [markdown]
 # The paper's headline gain for fitting a trained network is 124%, and it computes that from a share
@@ -265,8 +275,9 @@ table(100 * (pd.DataFrame(gains).T - 1), "The gain in that share from each step,
 # training adds to a fitted network (129% from the rounded shares). What fitting adds to a trained
 # network is 153%.
 #
-# Sizes depend on the subjects and images, so we judge only whether each step raises the score. The
-# share itself is shown with its interval, and gets no verdict.
+# Sizes depend on the subjects and images, so we judge only whether each step raises the score. A
+# single step rests on half of the bars that a main effect averages, so it can be inconclusive where
+# the main effect is not. The share itself is shown with its interval, and gets no verdict.
 
 
 # %%
@@ -349,15 +360,16 @@ figure(
     plot_intervals(differences, "difference in score", margins),
     "equivalence",
     f"The difference within each pair of trained networks, raw and fitted. {source} The intervals "
-    "are widened so that a panel's all hold at once with 95% confidence. A pair is equivalent if "
-    "its interval fits inside the margin.",
+    "are widened so that all those in a panel hold at once with 95% confidence. A pair is "
+    "equivalent if its interval fits inside the margin. The paper's one-sided tests pass a little "
+    "more easily.",
     alt="Horizontal intervals, one for each pair of networks, over two shaded margins around zero.",
     numbers=differences | {"margins": pd.Series(margins, name="margin")},
 )
 
 # %% [markdown]
-# The paper also says that some *raw* networks differ by more than its own margin, so that claim is
-# judged against that margin.
+# The right panel gives the verdict on fitted networks. The paper also says that some *raw* networks
+# differ by more than its own margin, so that claim is judged against that margin.
 
 
 # %%
@@ -385,7 +397,7 @@ def shrinkage(scores):
 
 
 d, p = compare_spread(*bars.score.sel(training="trained").transpose("variant", ...).values)
-table(pd.DataFrame([{"Cohen's d": d, "p": p}]), "The paper's test: raw networks differ more.", 2)
+table(pd.DataFrame([{"Cohen's d": d, "p": p}]), "Do raw networks differ more than fitted?", 2)
 judge("storrs-6a-spread", storrs.by_recipe(shrinkage), storrs.data)
 
 # %% tags=["remove-input"]
@@ -398,26 +410,30 @@ final = bars.sel(training="trained", variant="fitted")
 answer(
     t"""In the paper, training and fitting both help, they help most together, and trained, fitted
     networks explain 48% of the explainable variance. Here ({storrs.brain_name}; {count} networks;
-    {storrs.recipe.name} recipe) they explain {share["trained", "fitted"]:.0%}. With 95% intervals,
-    training changes the score by {sizes["training"]} and fitting by {sizes["fitting"]}, and their
-    interaction is {sizes["interaction"]}. The trained, fitted networks score from
+    {storrs.recipe.name} [recipe](procedure.ipynb)) they explain {share["trained", "fitted"]:.0%}. A
+    network's score is its rank correlation with the brain. With 95% intervals, training changes it
+    by {sizes["training"]} and fitting by {sizes["fitting"]}. Fitting adds {sizes["interaction"]}
+    more to a trained network than to an untrained one. The trained, fitted networks score from
     {final.score.min():.2f} to {final.score.max():.2f}, where the lower noise ceiling is
-    {ceiling[0]:.2f}. Of their {len(reach)} pairs, {(reach < ours).sum()} are shown to differ by
-    less than {ours}."""
+    {ceiling[0]:.2f}. The data show {(reach < ours).sum()} of their {len(reach)} pairs to be alike,
+    to within ±{ours}."""
 )
 
 # %% [markdown]
 # ## What this does and does not show
 #
 # <!-- rests on storrs-6b-training (adapted): replicates; storrs-6b-fitting: replicates;
-# storrs-6b-interaction: inconclusive; storrs-6a-ceiling: differs;
+# storrs-6b-training (literal): inconclusive; storrs-6b-interaction: inconclusive;
+# storrs-6a-ceiling: differs; storrs-6a-spread: inconclusive;
 # storrs-6a-equivalent (adapted): inconclusive; storrs-6a-equivalent (literal): differs -->
 # Under the adapted recipe training and fitting both help, as in the paper, and fitting also does
-# under the literal one. Their interaction has the published sign, but its interval is far too wide
-# to confirm it. Even the best network is clearly short of the ceiling. After training and fitting
-# the bars look alike, and most pairs pass the paper's equivalence test. But its margin is here
-# wider than the whole effect of training. With a margin that means something, the data cannot show
-# that the networks are alike, and under the literal recipe some of them differ.
+# under the literal one. There the effect of training is about as large, but its interval just
+# reaches zero. The interaction has the published sign, but its interval is far too wide to confirm
+# it. Even the best network is clearly short of the ceiling. After training and fitting the bars
+# look alike, and most pairs pass the paper's equivalence test. But its margin is here wider than
+# the whole effect of training. With a margin that means something, the data cannot show that the
+# networks are alike, and under the literal recipe some of them differ. Nor can they show that
+# fitting brings the networks closer together.
 #
 # The intervals treat these networks as a sample of good ImageNet networks, though nobody drew them
 # at random. They do not cover another training run of the same architecture, or another twin.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import LogLocator
 
 from rsa_utils.plots.style import (
@@ -43,7 +44,8 @@ def plot_layer_scores(
     narrow = [name for name in networks if name not in wide]
     mosaic: list[Any] = [[row[0], row[-1]] for row in batched(narrow, 2, strict=False)]
     mosaic += [[name, name] for name in wide]
-    figure = Figure(figsize=(PAGE_WIDTH, max(3.7, 0.6 + 2.2 * len(mosaic))), layout="constrained")
+    size = PAGE_WIDTH, max(3.7, 0.6 + 2.2 * len(mosaic))
+    figure = Figure(figsize=size, layout=ConstrainedLayoutEngine(hspace=0.06, wspace=0.04))
     panels = figure.subplot_mosaic(mosaic, sharey=True, empty_sentinel="")
     for name, panel in panels.items():
         _draw_network(panel, networks[name].set_index(x), curves, ceiling)
