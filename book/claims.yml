@@ -13,7 +13,7 @@
 
 # Storrs et al. Their published shares of explainable variance imply the scores 0.139 (untrained,
 # raw), 0.174 (trained, raw), 0.183 (untrained, fitted) and 0.277 (trained, fitted). No `size` is
-# given, because scores on other subjects and images are not comparable with these.
+# given for a score, because scores on other subjects and images are not comparable with these.
 
 storrs-alexnet-ceiling:
   figure: "6"
@@ -264,6 +264,8 @@ storrs-7b-raw:
   published: r = 0.49 (0.16 to 0.96)
   measure: *correlation
   kind: effect
+  size: 0.49
+  why: Correlations have no unit, so their sizes are comparable. We decided that after seeing this one.
   format: +.2f
 storrs-7b-fitted:
   figure: 7b
@@ -369,7 +371,7 @@ yamins-1b-observer:
   claim: The category observer predicts IT less well than that trend implies
   published: significantly off the trend, with 15% explained against HMO's 48.5%
   kind: untestable
-  measure: the observer's predictivity, minus the trend line's at perfect performance
+  measure: the predictivity of an observer that is told the object, minus the trend line's at perfect performance
   format: +.2f
   why: The claim is about an IT population, and the stored searches were not scored on one.
 
@@ -383,7 +385,7 @@ yamins-2a-mixture:
 
 yamins-2b-rendered-controls:
   figure: 2B
-  claim: The control models do well at low variation and fail at high
+  claim: The control models' accuracy falls from low to high variation
   published: they approach IT and humans at low variation, and fall short by a large margin at high
   kind: effect
   measure: each control's accuracy at low variation minus that at high, in percentage points
@@ -418,7 +420,7 @@ yamins-s3-no-dominant:
   claim: No one parameter dominates performance
   published: stated in the text
   kind: value
-  measure: each property's rank correlation with performance, over the random draws
+  measure: the rank correlation with performance of each property that at least half of the random draws have
   range: [-0.707, 0.707]
   format: +.2f
   why: The paper gives no number. A parameter that dominates would explain more than half of the variance, which is r² > 0.5.
@@ -477,7 +479,7 @@ yamins-2b-hmo-on-recorded-images:
   format: +.1f
 
 yamins-s6-examples-on-recorded-images:
-  figure: S6
+  figure: Supplement, Figure S6
   claim: On the recorded images, HMO's lead holds for any number of training examples
   published: the results are robust to the number of examples
   kind: effect
@@ -573,7 +575,7 @@ yamins-3-category-above-chance:
   claim: Knowing the category predicts IT above chance
   published: 15% explained
   kind: untestable
-  measure: the category observer's held-out r
+  measure: the held-out r of an observer that is told the object
   why: *no_it
   format: +.2f
 
@@ -582,7 +584,7 @@ yamins-3-category-below-hmo:
   claim: Knowing the category predicts IT less well than HMO's top layer does
   published: 15% against 48.5%
   kind: untestable
-  measure: the score of HMO's top layer minus the category observer's
+  measure: the score of HMO's top layer minus that of an observer that is told the object
   why: *no_it
   format: +.3g
 
@@ -661,6 +663,6 @@ yamins-5-less-categorical:
   claim: The category explains less of V4 than of IT
   published: 8% against 15%
   kind: untestable
-  measure: the category observer's score on V4 alone
+  measure: the score on V4 alone of an observer that is told the object
   why: *no_it
   format: .3g

@@ -260,17 +260,16 @@ example = variance_kept(network, "trained")
 table(example.rename("share kept"), f"The variance that the components of {network} keep.", 2)
 
 # %% [markdown]
-# Here is the same for every network whose representations are stored, and for its twin.
+# Here is the same for every network and twin whose representation is stored.
 
 # %%
 kept, precision = [], {}
-for name in storrs.extracted:
-    shares = pd.DataFrame({each: variance_kept(name, each) for each in storrs.trainings})
-    steps = storrs.anatomy[name].depth.values
-    kept.append(shares.assign(network=name, depth=steps / steps[-1]))
-    for each in storrs.trainings:  # for the next section
-        precision[name, each] = storrs.extraction(name, each).precision.sel(distance="euclidean")
-kept = pd.concat(kept)
+for name, training in storrs.extracted:
+    steps, shares = storrs.anatomy[name].depth.values, variance_kept(name, training)
+    kept.append(pd.DataFrame({"network": name, "depth": steps / steps[-1], training: shares}))
+    precision[name, training] = storrs.extraction(name, training).precision  # for the next section
+kept = pd.concat(kept).rename_axis("layer").reset_index()
+kept = kept.groupby(["network", "layer"], sort=False, as_index=False).first()
 
 # %% tags=["hide-input"]
 labels = {
@@ -317,7 +316,10 @@ say(
 # exactly zero, and it scores 0.
 
 # %%
-counts = {instance: each.to_series().value_counts() for instance, each in precision.items()}
+counts = {
+    key: each.sel(distance="euclidean").to_series().value_counts()
+    for key, each in precision.items()
+}
 needed = pd.DataFrame(counts).T.fillna(0).astype(int).rename_axis(["network", "training"])
 table(needed, "How many key layers needed each precision, for Euclidean distances.")
 

@@ -239,7 +239,8 @@ answer(
 #
 # <!-- rests on storrs-5-depth-raw: inconclusive; storrs-5-depth-fitted: inconclusive;
 # storrs-8a-accuracy-raw: inconclusive; storrs-8b-macaque-raw: inconclusive;
-# storrs-8c-behaviour-raw: inconclusive; storrs-7b-raw: inconclusive -->
+# storrs-8c-behaviour-raw: inconclusive; storrs-7b-raw (adapted): differs;
+# storrs-7b-raw (literal): inconclusive -->
 # These data do not show that depth or any of the published measures is unrelated to the score.
 # Every interval is very wide, and for raw networks even the sign changes with the recipe. Under the
 # literal recipe, deeper and more accurate fitted networks score higher, but those intervals still

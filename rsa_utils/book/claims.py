@@ -19,7 +19,14 @@ from rsa_utils.validation import Settings
 
 PAPERS = {"storrs": "Storrs et al. 2020", "yamins": "Yamins et al. 2014"}
 NOT_TESTABLE: Verdict = "not testable on this data"
+NOT_COMPUTED = "not computed"
 MOST_PARTS_LISTED = 6
+PART_OUTCOMES = {
+    "replicates": "shown in",
+    "differs": "ruled out in",
+    "inconclusive": "left open in",
+    NOT_TESTABLE: "no verdict in",
+}
 
 
 class Claim(Settings):
@@ -72,12 +79,12 @@ class Claim(Settings):
     def recomputed(self, found: pd.DataFrame) -> str:
         """The same rows, in words."""
         if found.empty:
-            return "not computed"
+            return NOT_COMPUTED
         if len(found) > MOST_PARTS_LISTED:
             least, most = map(self._number, found.estimate.agg(["min", "max"]))
-            counts = Counter(self._verdicts(found))
-            tally = ", ".join(f"{verdict} in {count}" for verdict, count in counts.items())
-            return f"from {least} to {most} in {len(found)} cases ({tally})"
+            counts = Counter(PART_OUTCOMES[verdict] for verdict in self._verdicts(found))
+            tally = ", ".join(f"{outcome} {count}" for outcome, count in counts.items())
+            return f"{len(found)} estimates, the lowest {least} and the highest {most} ({tally})"
         parts = []
         for name, row in found.iterrows():
             label = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
@@ -97,8 +104,12 @@ class Claim(Settings):
             where = "between {} and {}".format(*map(self._number, self.range or ()))
         else:
             where = "above zero" if self.sign > 0 else "below zero"
-        subject = "the interval lies" if self.parts == "all" else "any one interval lies"
-        size = f" Ruling out {self._number(self.size)} too would differ." if self.size else ""
+        subject = "every interval lies" if self.parts == "all" else "any one interval lies"
+        size = (
+            f" An interval that covers zero but not {self._number(self.size)} differs."
+            if self.size
+            else ""
+        )
         return f"It replicates if {subject} {where}.{size} {self.why}".strip()
 
     def _verdicts(self, found: pd.DataFrame) -> list[Verdict]:
@@ -174,16 +185,20 @@ def claim_card(rows: Sequence[Judged], page: str = "", with_data: bool = False) 
     place = escape(f"Figure {claim.figure}" if claim.figure[:1].isdigit() else claim.figure)
     place = f'<a href="{page}#{key}">{place}</a>' if page else place
     card = f"<p><b>{escape(claim.claim)}</b> ({place}). Published: {escape(claim.published)}.</p>"
-    if claim.measure:
-        here = "Stand-in, with no verdict" if claim.kind == "untestable" else "Here"
+    computed = any(row.recomputed != NOT_COMPUTED for row in rows)
+    stand_in = computed and claim.kind == "untestable"
+    if computed:
+        here = "Stand-in, with no verdict" if stand_in else "Here"
         card += f"<p>{here}: {escape(claim.measure)}.</p>"
     card += "<ul>"
     for row in rows:
         recipe = f" ({escape(row.recipe)} recipe)" * (len(rows) > 1)
-        found = f": {escape(row.recomputed)}" * bool(claim.measure)
+        parts = [*map(escape, row.recomputed.split("; "))] * computed
+        found = ("<br>" if len(parts) > 1 else " ").join([":", *parts]) * computed
         card += f"<li><b>{row.verdict}</b>{recipe}{found}</li>"
     data = escape(" / ".join(dict.fromkeys(row.data for row in rows)))
-    card += f"</ul><p>{escape(claim.rule)}{f' <i>Data:</i> {data}.' * with_data}</p>"
+    card += f"</ul><p>{escape(claim.rule)}"
+    card += f" <i>Data:</i> {data}.</p>" if stand_in or (with_data and computed) else "</p>"
     classes = f"claim {style} tex2jax_ignore mathjax_ignore"
     # A blank line would end the HTML inside a Markdown page.
     return f'<div id="{key}" class="{classes}">{" ".join(card.split())}</div>'

@@ -71,6 +71,7 @@ def _stage_notebook(executed: Path, staged: Path, fill: Callable[[str], str]) ->
             what = "parameters" if "parameters" in cell.metadata.tags else "set-up"
             prompts = {f"code_prompt_{verb.lower()}": f"{verb} {what}" for verb in ("Show", "Hide")}
             cell.metadata.mystnb = prompts
+            cell.metadata.tags.append("opening")  # for the style sheet
         cell.source = cell.source.removeprefix("%%needs_download\n")  # it would undo the colouring
         if cell.cell_type == "markdown":
             cell.source = fill(cell.source)

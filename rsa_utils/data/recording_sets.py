@@ -97,7 +97,7 @@ RECORDING_SETS = {
         (IT_SITE, *_V4_WITH_OBJECTS.downloads),
         _load_it_site,
         images_of="cowley_v4_210325",
-        caveat="it ships without images, and is inferred to follow those of Cowley et al. 210325",
+        caveat="its file has no images; we infer that it saw those of Cowley et al. 210325",
     ),
     "hvm_fixture": RecordingSet(
         "Majaj et al., 25 images", ("IT", "V4"), ("hvm_fixture",), _load_fixture

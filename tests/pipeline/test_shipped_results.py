@@ -25,6 +25,11 @@ def stages():
     return choose_contents(STUDY).stages()
 
 
+@pytest.fixture(scope="module")
+def storrs():
+    return RSAExperiment(STUDY)
+
+
 def afresh(**overrides):
     return RSAExperiment(load_study("full", overrides | {"shipped_results": False}))
 
@@ -62,20 +67,18 @@ def test_the_carried_rdms_are_their_authors():
 
 
 @pytest.mark.data("cichy92")
-@pytest.mark.parametrize("network", EXTRACTED)
-def test_the_stored_representations_give_the_stored_scores(network):
-    storrs = RSAExperiment(STUDY)
+@pytest.mark.parametrize(("network", "training"), EXTRACTED)
+def test_a_stored_representation_gives_the_stored_scores(storrs, network, training):
     for name, recipe in storrs.recipes.items():
         rule, scores = Resampling(92, 15, recipe.sizes.folds), storrs.scores[name]
-        for training in storrs.trainings:
-            model = storrs.representation(network, training, recipe.normalised)
-            options = {"offset": recipe.offset, "compare": "spearman"}
-            found = reweight(storrs.brain, model, rule, range(1), **options).score
-            found = found.sel(variant=scores.whole.variant).isel(bootstrap=0).values
-            first = {"training": training, "bootstrap": 0}
-            layers = scores.layers.sel(first).groupby("network")[network]
-            stored = np.vstack([layers, scores.whole.sel(first).sel(network=network)])
-            np.testing.assert_allclose(found, stored, atol=1e-3)
+        model = storrs.representation(network, training, recipe.normalised)
+        found = reweight(
+            storrs.brain, model, rule, range(1), offset=recipe.offset, compare="spearman"
+        )
+        first = {"training": training, "bootstrap": 0}
+        layers = scores.layers.sel(first).groupby("network")[network]
+        stored = np.vstack([layers, scores.whole.sel(first).sel(network=network)])
+        np.testing.assert_allclose(found.score[0].sel(variant=layers.variant), stored, atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +87,7 @@ def test_the_stored_representations_give_the_stored_scores(network):
     ids=str,
 )
 def test_another_brain_seed_or_size_runs_no_network(overrides):
-    names = [spec for spec in STUDY.rsa.networks if spec.title in EXTRACTED]
+    names = [spec for spec in STUDY.rsa.networks if (spec.title, "untrained") in EXTRACTED]
     study = load_study("full", overrides | {"rsa.networks": [spec.name for spec in names]})
     plan = SHIPPED.plan(RSAExperiment(study).score_stages())
     assert {stage.kind for stage in plan} == {"reweighting", "brain"}
@@ -102,9 +105,8 @@ def test_a_networks_last_layer_recomputes_from_all_the_pictures():
 
 
 @pytest.mark.data("cichy92")
-def test_resnet18_is_near_the_pilot():
+def test_resnet18_is_near_the_pilot(storrs):
     # An independent pilot had no bootstrap, 30 folds, and components from 1,007 pictures.
-    storrs = RSAExperiment(STUDY)
     stimuli = Resampling(92, 15, resample="subjects")[0].stimuli
     subjects = Resampling(92, 15, resample="stimuli")[0].subjects
     whole = [Resample(stimuli, subjects)]

@@ -65,7 +65,7 @@ class SiteScores:
             "Trials": "–".join(map(str, sorted(set(facts["trials"])))),
             "Labels": ", ".join(name for name in facts["labels"] if name != "group") or "none",
             "Median reliability": reliability.dropna().median(),
-            "Unreliable sites": (reliability <= 0).sum(),
+            "Unreliable sites": str((reliability <= 0).sum()) if reliability.notna().any() else "–",
         }
 
     @property

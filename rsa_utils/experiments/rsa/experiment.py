@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -162,19 +163,18 @@ class RSAExperiment(Experiment):
         return from_16_bits(*self.results([self._extraction(network, training)]))
 
     @property
-    def extracted(self) -> list[str]:
-        """`example`, and each other network that can be represented without running it."""
+    def extracted(self) -> list[tuple[str, str]]:
+        """Each network and training that is `example`, or whose representation is stored."""
         return [
-            name
-            for name in self.networks
-            if name == self.example
-            or all(self.runner.store.find(self._extraction(name, s).key) for s in self.trainings)
+            (name, each)
+            for name, each in product(self.networks, self.trainings)
+            if name == self.example or self.runner.store.find(self._extraction(name, each).key)
         ]
 
     def representation_stages(self) -> list[Stage]:
         """Behind `representation` for those, and for the later networks, which have no twins."""
-        scored = [self._extraction(name, s) for name in self.extracted for s in self.trainings]
-        return scored + [self._extraction(s.title, "trained") for s in self.settings.later_networks]
+        later = [(spec.title, "trained") for spec in self.settings.later_networks]
+        return [self._extraction(*each) for each in (*self.extracted, *later)]
 
     @cached_property
     def anatomy(self) -> dict[str, xr.Dataset]:
