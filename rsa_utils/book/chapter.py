@@ -79,9 +79,9 @@ class _Downloads:
         cell = ast.parse(source)
         names = {node.id for node in ast.walk(cell) if isinstance(node, ast.Name)}
         names |= {node.name for node in cell.body if isinstance(node, ast.FunctionDef)}
-        last = cell.body[-1]
-        shown = cell.body.pop() and last.value if isinstance(last, ast.Expr) else ast.Constant(None)
-        value = ast.fix_missing_locations(ast.Expression(shown))
+        value = ast.parse("None", mode="eval")
+        if isinstance(last := cell.body[-1], ast.Expr):  # shown, as in any cell
+            value.body, cell.body = last.value, cell.body[:-1]
         try:
             exec(compile(cell, "<cell>", "exec"), self.variables)
             return eval(compile(value, "<cell>", "eval"), self.variables)

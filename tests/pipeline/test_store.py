@@ -49,7 +49,7 @@ def chain(log, base=1, factor=2, check=None):
         log.append(name)
         return xr.Dataset({"value": value * np.prod([float(need.value) for need in needs])})
 
-    first = Stage("base", "base", partial(record, "base", base), {"base": base}, scores=False)
+    first = Stage("base", "base", partial(record, "base", base), {"base": base}, ships=False)
     compute = partial(record, "product", factor)
     return [Stage("product", "product", compute, {"factor": factor}, needs=[first], check=check)]
 
