@@ -16,7 +16,7 @@ test: .venv/installed-dev
 
 # Builds whole books, and opens every page in Chromium.
 test-book: .venv/installed-dev
-	$(BIN)/pytest -m book tests/book
+	$(BIN)/pytest --numprocesses 2 -m book tests/book
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

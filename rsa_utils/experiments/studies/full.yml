@@ -1,4 +1,4 @@
-# The sizes whose scores ship in results/, so that the book builds with no network.
+# The sizes whose results ship in results/, so that the book builds with no network.
 version: 1
 seed: 0
 papers: true
@@ -9,6 +9,7 @@ rsa:
   stimuli: kriegeskorte92
   reference_images: caltech101
   networks: [vgg16, resnet18, resnet50, densenet201, inception_resnet_v2, mobilenet_v2]
+  later_networks: [convnext_t, deit_s, dino_s, dinov2_s]
   twin_seed: 0  # so that another `seed` draws other resamples, and keeps these twins
   bootstraps: 1000
   folds: 200
