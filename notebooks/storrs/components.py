@@ -171,8 +171,11 @@ def effects(scores):
     return {name: interval(draws, over="network") for name, draws in found.items()}
 
 
+measured = storrs.by_recipe(effects)
+
+
 def judge_effect(claim, name):
-    judge(claim, storrs.by_recipe(lambda scores: effects(scores)[name]), storrs.data)
+    judge(claim, {recipe: found[name] for recipe, found in measured.items()}, storrs.data)
 
 
 judge_effect("storrs-7a-reduction", "reduction")
@@ -182,7 +185,7 @@ judge_effect("storrs-7a-trained", "trained")
 judge_effect("storrs-7a-untrained", "untrained")
 
 # %% tags=["remove-input"]
-step = effects(scores)["trained"].iloc[0]
+step = measured[storrs.recipe.name]["trained"].iloc[0]
 mean = means.sel(training="trained").mean("network").to_series()
 answer(
     t"""In the paper, reduction alone raises trained networks' rank correlation with the brain by

@@ -235,9 +235,12 @@ def effects(scores):
     return {name: interval(draws, over="network") for name, draws in found.items()}
 
 
+measured = storrs.by_recipe(effects)
+
+
 def judge_effect(claim, name):
     """Under the paper's literal recipe and the adapted one."""
-    judge(claim, storrs.by_recipe(lambda scores: effects(scores)[name]), storrs.data)
+    judge(claim, {recipe: found[name] for recipe, found in measured.items()}, storrs.data)
 
 
 judge_effect("storrs-6b-training", "training")
@@ -333,9 +336,10 @@ table(pd.DataFrame(counts).T, "Pairs significantly inside, and outside, the pape
 
 # %% tags=["remove-input"]
 ours = published("storrs-6a-equivalent").margin
+trained_gain = measured[storrs.recipe.name]["training"].estimate.item()
 say(
     t"""On these data that margin is ±{margin:.3f}. For comparison, the main effect of training is
-    {effects(scores)["training"].estimate.item():.3f}. A margin is no use if "equivalent" networks
+    {trained_gain:.3f}. A margin is no use if "equivalent" networks
     may differ by as much as the effects that we set out to study, so our verdict uses ±{ours}."""
 )
 
@@ -403,7 +407,7 @@ judge("storrs-6a-spread", storrs.by_recipe(shrinkage), storrs.data)
 # %% tags=["remove-input"]
 sizes = {
     name: t"{row.estimate:+.3f} ({row.low:+.3f} to {row.high:+.3f})"
-    for name, row in pd.concat(effects(scores)).droplevel(1).iterrows()
+    for name, row in pd.concat(measured[storrs.recipe.name]).droplevel(1).iterrows()
 }
 reach = differences["fitted"][["low", "high"]].abs().max(axis=1)
 final = bars.sel(training="trained", variant="fitted")

@@ -15,13 +15,14 @@ from rsa_utils.pipeline.watch import paths_in
 def study_readings(study: Study) -> list[str]:
     """A paragraph for each of the study's own files. Public data sets need none."""
     found = []
-    rsa = study.rsa
-    for region in rsa.brains if rsa else ():
-        if rsa and (isinstance(region.data, Path) or rsa.files):
-            files = [RSAExperiment(study).model_file(path, region.normalised) for path in rsa.files]
-            found += rsa_readings(region.data, files)
-    if rsa and isinstance(rsa.stimuli, Path):
-        found.append(paragraph(rsa.stimuli, RSAExperiment(study).pictures.own_stimuli().reading))
+    if rsa := study.rsa:
+        experiment = RSAExperiment(study)
+        for region in rsa.brains:
+            if isinstance(region.data, Path) or rsa.files:
+                files = [experiment.model_file(path, region.normalised) for path in rsa.files]
+                found += rsa_readings(region.data, files)
+        if isinstance(rsa.stimuli, Path):
+            found.append(paragraph(rsa.stimuli, experiment.pictures.own_stimuli().reading))
     found += EncodingExperiment(study).readings() if study.encoding else []
     return found
 

@@ -47,7 +47,12 @@ def interval(draws: xr.DataArray, over: str | None = None, level: float = 0.95) 
     mean = draws.mean("bootstrap", skipna=False)
     ends = draws.quantile([tail, 1 - tail], "bootstrap", skipna=False).drop_vars("quantile")
     below, above = np.hypot(ends - mean, sampling)
-    found = xr.Dataset({"estimate": mean, "low": mean - below, "high": mean + above})
+    return interval_table(mean, mean - below, mean + above)
+
+
+def interval_table(estimate: xr.DataArray, low: xr.DataArray, high: xr.DataArray) -> pd.DataFrame:
+    """The form that claims take: these three columns, and a row for each entry."""
+    found = xr.Dataset({"estimate": estimate, "low": low, "high": high}).reset_coords(drop=True)
     return found.to_dataframe() if found.dims else pd.DataFrame([found.to_pandas()])
 
 

@@ -13,7 +13,7 @@ from rsa_utils.encoding.predictivity import site_scores
 from rsa_utils.encoding.splits import TEST_FRACTION
 from rsa_utils.encoding.uncertainty import half_interval, median_error, split_variance
 from rsa_utils.errors import InputError
-from rsa_utils.stats.bootstrap import holm
+from rsa_utils.stats.bootstrap import holm, interval_table
 
 type Pairs = Sequence[tuple[str, str]]
 
@@ -62,9 +62,7 @@ def split_interval(
         degrees = (variance**2 / spread).fillna(1)  # Welch and Satterthwaite's rule
     tail = (1 - level) / 2 / (max(estimate.size, 1) if together else 1)
     half = xr.apply_ufunc(stats.t.isf, tail, degrees) * variance**0.5
-    found = xr.Dataset({"estimate": estimate, "low": estimate - half, "high": estimate + half})
-    found = found.reset_coords(drop=True)
-    return found.to_dataframe() if found.dims else pd.DataFrame([found.to_pandas()])
+    return interval_table(estimate, estimate - half, estimate + half)
 
 
 def compare_encoding_models(
